@@ -1,0 +1,1 @@
+"""Sound in and out: the device contract, the bundled devices, capture and playback."""

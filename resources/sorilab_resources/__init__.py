@@ -1,0 +1,1 @@
+"""Files that ship with Sorilab: themes, rigs, checklists, prompts, scales and weights."""

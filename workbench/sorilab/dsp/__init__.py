@@ -1,0 +1,1 @@
+"""Signal processing on plain arrays, shared by every screen and method."""

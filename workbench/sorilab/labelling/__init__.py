@@ -1,0 +1,1 @@
+"""Labelling: versions, edits and undo, pre-labels, agreement and review order."""

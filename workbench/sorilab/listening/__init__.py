@@ -1,0 +1,1 @@
+"""Listening tests: plans, stimuli, sittings and statistics."""

@@ -1,0 +1,1 @@
+"""Recording subjects: rigs, prompts, checklists, sessions and the checks of a take."""

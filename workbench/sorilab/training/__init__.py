@@ -1,0 +1,1 @@
+"""Training: the plugin contract, datasets, jobs and measures."""
