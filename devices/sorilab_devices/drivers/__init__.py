@@ -1,0 +1,1 @@
+"""The bundled device plugins. Each module or package here has a `DRIVER`."""
