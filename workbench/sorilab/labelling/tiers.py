@@ -9,15 +9,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sorilab_projects.errors import SorilabError
+from sorilab_projects.records.labels import SPEECH_TIER as SPEECH_TIER
+from sorilab_projects.records.labels import Label as Label
+from sorilab_projects.records.labels import TierKind as TierKind
 
 FRAMES_PER_S = 100
-SPEECH_TIER = "speech"
 SPEECH = "speech"
 NON_SPEECH = "non-speech"
 UNLABELLED = ""
@@ -26,16 +27,6 @@ STATES = {value: state for state, value in FRAME_VALUES.items()}
 
 Frames = NDArray[np.int8]
 """One value for each 10 ms: 1 speech, 0 non-speech, -1 not labelled."""
-
-TierKind = Literal["speech", "interval", "point"]
-
-
-class Label(NamedTuple):
-    """Text from `start` up to, but not including, `stop`. A point has both equal."""
-
-    start: int
-    stop: int
-    text: str
 
 
 @dataclass(frozen=True)
