@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 FULL_SCALE = 2**31
-LOUDEST_CARRIER_DBFS = -12.0
 
 
 @dataclass(frozen=True)
