@@ -1,1 +1,5 @@
-"""The Sorilab workbench."""
+"""Sorilab's Python API: the verbs of the command line, each imported when it is first used."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

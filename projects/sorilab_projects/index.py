@@ -1,0 +1,58 @@
+"""`project.h5`: a disposable copy of every record's fields, with a link to its file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from sorilab_projects.errors import DamagedFileError, NewerFormatError
+from sorilab_projects.hdf5 import creating, reading
+from sorilab_projects.layout import Layout, id_of
+
+TITLE_LETTERS = 80
+
+
+def indexed_files(path: Path) -> set[str]:
+    """The names of all the files that the index covers; none if it is lost."""
+    try:
+        with reading(path) as file:
+            return {name for group in file.values() for name in _lines(group["files"]).decode().split()}
+    except (DamagedFileError, NewerFormatError):
+        return set()
+
+
+def indexed_fields(path: Path, kind: str) -> dict[str, bytes]:
+    """The JSON fields of one kind's records, by file name; none if the index is lost."""
+    try:
+        with reading(path) as file:
+            names = _lines(file[kind]["files"]).decode().split()
+            return dict(zip(names, _lines(file[kind]["fields"]).split(b"\n"), strict=True))
+    except (DamagedFileError, NewerFormatError):
+        return {}
+
+
+def write_index(layout: Layout, kinds: Mapping[str, Mapping[str, tuple[str, bytes]]]) -> None:
+    """Writes the index from each kind's file names, with the title and the fields of each."""
+    with layout.new_file(layout.index) as path, creating(path) as file:
+        for kind, entries in kinds.items():
+            if not entries:
+                continue
+            group = file.create_group(kind)
+            _write_lines(group, "files", [name.encode() for name in entries])
+            _write_lines(group, "fields", [fields for _, fields in entries.values()])
+            by_name = group.create_group("by_name")
+            for name, (title, _) in entries.items():
+                label = title[:TITLE_LETTERS].replace("/", "_").replace("\0", "")
+                suffix = name.removeprefix(id_of(name)).removesuffix(".h5")
+                target = f"{layout.records.name}/{kind}/{name}"
+                by_name[f"{label} {id_of(name)}{suffix}"] = h5py.ExternalLink(target, "/")
+
+
+def _write_lines(group: h5py.Group, name: str, lines: list[bytes]) -> None:
+    text = np.frombuffer(b"\n".join(lines), np.uint8)
+    group.create_dataset(name, data=text, chunks=(min(len(text), 1 << 20),), fletcher32=True)
+
+
+def _lines(dataset: h5py.Dataset) -> bytes:
+    return bytes(dataset[()].data)

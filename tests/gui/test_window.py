@@ -1,0 +1,3 @@
+def test_opens(window):
+    window.notices.post("hello", "error")
+    assert window.current == "project"

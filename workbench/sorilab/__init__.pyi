@@ -1,0 +1,11 @@
+from .corpus.exporting import export_sounds as export_sounds
+from .corpus.importing import import_sounds as import_sounds
+from .corpus.listing import list_records as list_records
+from .corpus.projects import Project as Project
+from .corpus.projects import SorilabError as SorilabError
+from .corpus.projects import check as check
+from .corpus.projects import merge as merge
+from .corpus.projects import new as new
+from .corpus.projects import open as open
+from .corpus.voice import read_voice as read_voice
+from .progress import Progress as Progress

@@ -1,0 +1,23 @@
+"""The tree of commands, which the other modules of this package fill."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from sorilab_projects.records.base import SOFTWARE_VERSION
+
+app = App(
+    name="sorilab",
+    help="Record, label, train and listen in one HDF5 project.",
+    version=SOFTWARE_VERSION,
+    default_parameter=Parameter(negative_iterable=()),
+    result_action="return_value",
+)
+labels = App(name="labels", help="Detect, import, export and compare labels.")
+listen = App(name="listen", help="Build, sit and analyse listening tests.")
+app.command(labels)
+app.command(listen)
+
+ProjectPath = Annotated[Path, Parameter(name="project", help="The project's folder.")]
+AsJson = Annotated[bool, Parameter(name="--json", negative=(), help="Print JSON.")]

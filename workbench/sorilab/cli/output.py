@@ -1,0 +1,80 @@
+"""What commands print: results on stdout; notices and progress on stderr."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from sorilab.progress import SILENT, Point, Progress, Step
+from sorilab_projects import Project
+
+
+def notice(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    """Plain values, dataclasses and pydantic models. NaN and infinity, which JSON lacks, become null."""
+    print(to_json(value, indent=2, inf_nan_mode="null", ensure_ascii=True).decode())
+
+
+def print_table(rows: Sequence[Mapping[str, object]]) -> None:
+    """Aligned columns, headed by the keys of the first row. Nothing is cut to fit the terminal."""
+    from rich.cells import cell_len
+
+    if not rows:
+        return
+    lines = [list(rows[0]), *([_cell(row[column]) for column in rows[0]] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    numeric = [any(type(row[column]) in (int, float) for row in rows) for column in rows[0]]
+    for line in lines:
+        cells = (
+            " " * (width - cell_len(cell)) + cell if right else cell + " " * (width - cell_len(cell))
+            for cell, width, right in zip(line, widths, numeric, strict=True)
+        )
+        print("  ".join(cells).rstrip())
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:.2f}"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    return " ".join(str(value).split())
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Project]:
+    """The project, after telling the user what had to be recovered."""
+    with Project.open(path) as project:
+        for message in project.notices:
+            notice(message)
+        yield project
+        for message in project.damaged():
+            notice(message)
+
+
+@contextmanager
+def terminal_progress(title: str) -> Iterator[Progress]:
+    """A bar with the time left, where stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield SILENT
+        return
+    from rich import console, progress
+
+    text = progress.TextColumn("{task.description}", markup=False)
+    columns = (text, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=1)
+
+        def show(update: Step | Point) -> None:
+            if isinstance(update, Step):
+                bar.update(task, completed=update.fraction, description=update.message or title)
+
+        yield Progress(show)

@@ -1,0 +1,28 @@
+"""What the window shows while no project is open."""
+
+from functools import partial
+
+from sorilab.gui.menus import Menus
+from sorilab.gui.preferences import recent_projects
+from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.widgets.empty_state import EmptyState
+from sorilab.gui.widgets.layout import column, row
+
+
+class Welcome(EmptyState):
+    def __init__(self, menus: Menus) -> None:
+        super().__init__(
+            "waveform",
+            "Sorilab",
+            "A project is one folder that keeps your recordings, labels, models and listening tests. "
+            "There is no Save: work is stored as it happens.",
+            Button("New project…", menus.new_project, icon="plus", primary=True),
+            Button("Open project…", menus.open_project, icon="folder-open-outline"),
+        )
+        recent = [
+            Button(folder.name, partial(menus.window.open_folder, folder), icon="history", tip=str(folder))
+            for folder in recent_projects()
+        ]
+        for button in recent:
+            button.setFlat(True)
+        self.body.addLayout(row(None, column(*recent), None))
