@@ -65,6 +65,15 @@ class Agreement:
             return None
         return 1 - self.frames * (self.first_only + self.second_only) / chance_disagreements
 
+    def row(self) -> dict[str, object]:
+        """The figures by name, for a table or JSON. None where one is undefined."""
+        row: dict[str, object] = {"frames": self.frames, "agreement": self.share, "kappa": self.kappa}
+        for name, differences in (("onset", self.onsets), ("offset", self.offsets)):
+            row[f"{name}_median_ms"] = differences.median_ms
+            row[f"{name}_bias_ms"] = differences.bias_ms
+            row[f"{name}s_unmatched"] = differences.unmatched
+        return row
+
     @property
     def kappa_note(self) -> str:
         """Why kappa is undefined or says nothing here, in plain words. Empty where it is sound."""
@@ -126,7 +135,7 @@ def _joined(parts: list[Differences]) -> Differences:
 
 
 def _match(first: NDArray[np.intp], second: NDArray[np.intp]) -> Differences:
-    """Pairs boundaries, closest pairs first, so that each is used once and swapping sides only flips signs."""
+    """Pairs boundaries, closest first, so that each is used once and swapping sides only flips signs."""
     reach = MATCH_WITHIN_MS // FRAME_MS
     lows, highs = np.searchsorted(second, first - reach), np.searchsorted(second, first + reach, "right")
     candidates = sorted(

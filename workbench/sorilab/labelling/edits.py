@@ -34,13 +34,6 @@ class Splice(NamedTuple):
         rest = tier.labels[self.at + len(self.removed) :]
         return Tier(tier.name, tier.kind, tier.labels[: self.at] + self.inserted + rest)
 
-    def extent(self) -> tuple[int, int] | None:
-        """The first and last time that changed, or None if nothing did."""
-        changed = set(self.removed) ^ set(self.inserted) or set(self.removed)
-        if not changed:
-            return None
-        return min(label.start for label in changed), max(label.stop for label in changed)
-
 
 def paint(tier: Tier, start: int, stop: int, text: str, length: int) -> Tier:
     """Makes `start` to `stop` one label, cutting back what was there. No text leaves it unlabelled.

@@ -1,0 +1,104 @@
+"""What the editor draws and plays of one recording, read only for the span that is asked for."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sorilab.corpus.voice import AUDIBLE_RATE_HZ, Voice
+from sorilab.dsp.spectrogram import Spectrogram, spectrogram
+from sorilab.labelling.doppler_sound import DopplerSound
+from sorilab_projects import Project, SorilabError
+from sorilab_projects.records.recordings import Recording
+
+# A spectrogram needs every sample of the view, so it is drawn only up to both of these.
+SPECTROGRAM_LIMIT_S = 120
+SPECTROGRAM_LIMIT_SAMPLES = 6_000_000
+DOPPLER_WINDOW_S = 0.05
+DOPPLER_CENTRE_HZ = 1000
+OVERVIEW_BINS = 1500
+
+
+class Envelope(NamedTuple):
+    """The least and greatest sample from each of `starts` up to the next. Zoomed in, both are the sample."""
+
+    starts: NDArray[np.int64]
+    lows: NDArray[np.float32]
+    highs: NDArray[np.float32]
+
+    @property
+    def peaks(self) -> NDArray[np.float32]:
+        return np.maximum(-self.lows, self.highs)
+
+
+class Signals:
+    """An open recording. It may be read from any thread. Close it when it is no longer shown or played."""
+
+    def __init__(self, project: Project, recording: Recording) -> None:
+        self.recording = recording
+        self.microphones = recording.columns("microphone")
+        self._project = project
+        self._sound = project.sound(recording)
+        self._voices: dict[int, Voice] = {}
+        self.dopplers = {
+            column: DopplerSound(self._sound, column, recording.carrier_hz)
+            for column in recording.columns("ultrasonic")
+        }
+
+    def close(self) -> None:
+        for opened in (self._sound, *self._voices.values()):
+            opened.close()
+
+    @property
+    def spectrogram_limit_s(self) -> int:
+        return min(SPECTROGRAM_LIMIT_S, SPECTROGRAM_LIMIT_SAMPLES // self.recording.rate_hz)
+
+    @cached_property
+    def overview(self) -> Envelope:
+        return self.envelope(0, self.recording.samples, OVERVIEW_BINS)
+
+    @cached_property
+    def loud_level(self) -> float:
+        """The amplitude of the take's loud parts, past any lone click. Pictures are scaled by it."""
+        peaks = self.overview.peaks
+        return max(float(np.quantile(peaks, 0.98)), float(peaks.max()) / 30, 1e-6) if peaks.size else 1.0
+
+    def envelope(self, start: int, stop: int, bins: int) -> Envelope:
+        """The outline of all microphone channels together, or of the first channel if there is none."""
+        each = [self._sound.envelope(column, start, stop, bins) for column in self.microphones or [0]]
+        lows, highs = (np.nan_to_num([part[side] for part in each], posinf=1, neginf=-1) for side in (1, 2))
+        return Envelope(each[0][0], lows.min(axis=0), highs.max(axis=0))
+
+    def audible(self, column: int | None = None) -> Voice | DopplerSound:
+        """The microphones, or the ultrasonic channel in `column` demodulated. Never a raw carrier."""
+        if column is not None:
+            return self.dopplers[column]
+        if not self.microphones:
+            return next(iter(self.dopplers.values()))
+        # Slow playback would bring a carrier that leaks into the microphone down to where it is heard.
+        return self._voice(32_000 if self.dopplers else AUDIBLE_RATE_HZ)
+
+    def spectrogram(self, start: int, stop: int, columns: int, window_s: float, top_hz: int) -> Spectrogram:
+        # The resampler's filter droops in the last twentieth of its band.
+        voice = self._voice(round(2.25 * top_hz / 1000) * 1000)
+        return spectrogram(voice, voice.rate_hz, *self._seconds(start, stop), columns, window_s).emphasised()
+
+    def doppler(self, column: int, start: int, stop: int, columns: int) -> Spectrogram:
+        """Frequencies are shifts from the carrier: positive while the mouth approaches."""
+        sound = self.dopplers[column]
+        picture = spectrogram(sound, sound.rate_hz, *self._seconds(start, stop), columns, DOPPLER_WINDOW_S)
+        return picture._replace(
+            low_hz=picture.low_hz - DOPPLER_CENTRE_HZ, high_hz=picture.high_hz - DOPPLER_CENTRE_HZ
+        )
+
+    def _seconds(self, start: int, stop: int) -> tuple[float, float]:
+        if stop - start > self.spectrogram_limit_s * self.recording.rate_hz:
+            raise SorilabError(f"Zoom in to {self.spectrogram_limit_s} s or less to see this.")
+        return start / self.recording.rate_hz, stop / self.recording.rate_hz
+
+    def _voice(self, highest_rate_hz: int) -> Voice:
+        rate_hz = min(highest_rate_hz, self.recording.rate_hz)
+        if rate_hz not in self._voices:
+            self._voices[rate_hz] = Voice(self._project, self.recording, rate_hz)
+        return self._voices[rate_hz]
