@@ -43,8 +43,7 @@ class Journal:
         self._layout = Layout(root)
         self._size = 0
         with writing_to(root):
-            self._lock = self._layout.lock(record.id)
-            self._lock.acquire()
+            self._lock = self._layout.claim(record.id)
             self._file = self._layout.journal(record.id).open("xb", buffering=0)
         rows = {name: _as_objects(table) for name, table in (tables or {}).items()}
         opening = {"format_version": FORMAT_VERSION, "kind": record.KIND, "fields": record, "tables": rows}

@@ -76,22 +76,31 @@ class Layout:
     def journal(self, record_id: str) -> Path:
         return self.work / f"{record_id}.journal"
 
-    def lock(self, work_id: str) -> "BaseFileLock":
-        """The lock whose holder owns the work files of this id. The system frees it if the holder dies."""
+    def claim(self, work_id: str, wait_s: float = -1) -> "BaseFileLock":
+        """Takes the lock whose holder owns the work files of this id. The system frees it if the holder dies.
+
+        Raises `TimeoutError` if another holds it for longer than `wait_s`.
+        """
         from filelock import FileLock  # It imports asyncio, which reading a project never needs.
 
+        path = self.work / f"{work_id}.lock"
         self.work.mkdir(exist_ok=True)
-        return FileLock(self.work / f"{work_id}.lock", thread_local=False)
+        lock = FileLock(path, thread_local=False)
+        lock.acquire(timeout=wait_s)
+        while not path.exists():  # Its last holder removed it, and a lock on a removed file guards nothing.
+            lock.release()
+            lock.acquire(timeout=wait_s)
+        return lock
 
     def clear_work(self, work_id: str, lock: "BaseFileLock") -> None:
         """Ends a piece of work: removes its files, then its lock."""
         try:
             self.journal(work_id).unlink(missing_ok=True)
             (self.work / f"{work_id}.tmp").unlink(missing_ok=True)
+            with suppress(PermissionError):  # Windows keeps an open file, and filelock removes it on release.
+                Path(lock.lock_file).unlink(missing_ok=True)
         finally:
             lock.release()
-        with suppress(OSError):  # On Windows, whoever waited for the lock has it open, and removes it.
-            Path(lock.lock_file).unlink()
 
     @contextmanager
     def new_file(self, target: Path) -> Iterator[Path]:
@@ -99,8 +108,7 @@ class Layout:
         work_id = new_id()
         temporary = self.work / f"{work_id}.tmp"
         with writing_to(self.root):
-            lock = self.lock(work_id)
-            lock.acquire()
+            lock = self.claim(work_id)
             try:
                 yield temporary
                 with temporary.open("r+b") as file:

@@ -43,12 +43,10 @@ def seal(project: "Project", record_id: str, changes: Mapping[str, object]) -> N
 
 
 def _take_over(project: "Project", work_id: str, wait_s: float) -> "BaseFileLock | None":
-    lock = project.layout.lock(work_id)
     try:
-        lock.acquire(timeout=wait_s)
+        return project.layout.claim(work_id, wait_s)
     except TimeoutError:
         return None
-    return lock
 
 
 def _store(

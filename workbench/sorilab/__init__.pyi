@@ -1,4 +1,3 @@
-from .corpus.exporting import export_sounds as export_sounds
 from .corpus.importing import import_sounds as import_sounds
 from .corpus.listing import list_records as list_records
 from .corpus.projects import Project as Project

@@ -36,7 +36,7 @@ class ErrorHandler(QObject):
 
 
 def collect_garbage_here(owner: QObject) -> None:
-    """Python collects in whichever thread it happens to be, and a widget destroyed off the GUI thread crashes Qt."""
+    """Python collects in any thread it likes, and a widget destroyed off the GUI thread crashes Qt."""
     gc.disable()
     timer = QTimer(owner, interval=500)
     timer.timeout.connect(_collect_when_due)

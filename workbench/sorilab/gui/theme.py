@@ -76,7 +76,7 @@ THEMES = {"light": LIGHT, "dark": DARK}
 
 
 class Themes(QObject):
-    """Holds the current theme. Connect a widget's own method to `changed`, so that it ends with the widget."""
+    """Holds the current theme. Connect a widget's own method to `changed`, so that it ends with it."""
 
     changed = Signal()
     current = LIGHT

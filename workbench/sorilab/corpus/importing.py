@@ -1,0 +1,168 @@
+"""Bringing sound files into a project."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_fields
+from sorilab.corpus.lookup import normal
+from sorilab.corpus.sources import Source, find_sounds, folder_name, group_files, readable_name
+from sorilab.exchange.metadata import Metadata, read_metadata, tables_beside
+from sorilab.exchange.sound_files import SoundReader
+from sorilab.progress import SILENT, Progress
+from sorilab.wording import counted
+from sorilab_projects import Project, SorilabError
+from sorilab_projects.errors import WriteError
+from sorilab_projects.records.recordings import Recording, SoundKind, Split
+from sorilab_projects.records.subjects import Subject
+from sorilab_projects.sound import Samples
+
+
+@dataclass
+class ImportedSounds:
+    """The new recordings, a note for each file that was there already, and why each bad one was left out."""
+
+    recordings: list[Recording] = field(default_factory=list)
+    duplicates: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        parts = [f"Imported {counted(len(self.recordings), 'recording')}."]
+        if self.duplicates:
+            parts.append(f"The project had {counted(len(self.duplicates), 'file')} already.")
+        if self.problems:
+            parts.append(f"{counted(len(self.problems), 'problem')}:")
+        return "\n".join([" ".join(parts), *self.problems])
+
+
+class _DuplicateError(Exception):
+    """The samples, read to their end, are those of a recording that the project has."""
+
+
+def import_sounds(
+    project: Project,
+    paths: str | Path | Iterable[str | Path],
+    *,
+    kind: SoundKind = "speech",
+    split: Split | None = None,
+    subject: str | None = None,
+    table: str | Path | None = None,
+    ultrasonic: Sequence[int] = (),
+    carrier_hz: float = DEFAULT_CARRIER_HZ,
+    channel_suffixes: Sequence[str] = (),
+    progress: Progress = SILENT,
+) -> ImportedSounds:
+    """Imports files, and the sound files at any depth in folders. A bad file does not stop the others.
+
+    Args:
+        split: Fixes the side of training that they belong to.
+        subject: Who speaks in all of them. By default a table beside the audio says, or else each file's folder.
+        table: The table of speakers, sexes, texts and splits, if it does not stand beside the audio.
+        ultrasonic: The channels, counted from 1, that are ultrasonic receivers.
+        channel_suffixes: Where each channel is a file of its own, how their stems end, in channel order.
+    """
+    given = [
+        Path(path).expanduser().absolute() for path in ([paths] if isinstance(paths, str | Path) else paths)
+    ]
+    progress(0, "Looking for sound files")
+    files, empty_folders = find_sounds(given)
+    sources, incomplete = group_files(files, channel_suffixes)
+    described: dict[Path, Metadata] = {}
+    for path in [Path(table).absolute()] if table else tables_beside(given, files):
+        described |= read_metadata(path, files, sure=bool(table))
+
+    importer = _Importer(project, kind, ultrasonic, carrier_hz)
+    imported = ImportedSounds(problems=empty_folders + incomplete)
+    for done, source in enumerate(sources):
+        facts = next((described[path] for path in source.files if path in described), Metadata())
+        speaker = normal(subject or facts.speaker) or folder_name(source.files[0])
+        facts = facts._replace(speaker=speaker, split=split or facts.split)
+        share = progress.part(done / len(sources), (done + 1) / len(sources))
+        try:
+            imported.recordings.append(importer.store(source, facts, share))
+        except _DuplicateError as twin:
+            imported.duplicates.append(f"{source.files[0]} is in the project already, as {twin}.")
+        except WriteError as error:
+            imported.problems.append(f"{error} {counted(len(sources) - done, 'file')} did not come in.")
+            break
+        except SorilabError as error:
+            imported.problems.append(str(error))
+    return imported
+
+
+class _Importer:
+    def __init__(
+        self, project: Project, kind: SoundKind, ultrasonic: Sequence[int], carrier_hz: float
+    ) -> None:
+        self._project = project
+        self._kind = kind
+        self._ultrasonic = ultrasonic
+        self._carrier_hz = carrier_hz
+        self._subjects = {subject.name: subject for subject in reversed(project.current(Subject))}
+        self._known = {
+            (one.digest, one.rate_hz, len(one.channels)): one for one in project.current(Recording)
+        }
+
+    def store(self, source: Source, facts: Metadata, progress: Progress) -> Recording:
+        with ExitStack() as stack:
+            readers = [stack.enter_context(SoundReader(path)) for path in source.files]
+            first = readers[0]
+            if len({(reader.rate_hz, reader.encoding) for reader in readers}) > 1:
+                raise SorilabError(
+                    f"The files of {source.name} differ in their rate or their kind of samples."
+                )
+            channels = sum(reader.channels for reader in readers)
+            speaker = self._speaker(facts)
+            recording = Recording(
+                name=source.name,
+                kind=self._kind,
+                rate_hz=first.rate_hz,
+                encoding=first.encoding,
+                subject=speaker.key if speaker else None,
+                category=folder_name(first.path) if self._kind == "noise" else "",
+                text=facts.text,
+                split=facts.split,
+                source=readable_name(f"{first.path.parent.name}/{first.path.name}"),
+                **channel_fields(source.name, channels, first.rate_hz, self._ultrasonic, self._carrier_hz),
+            )
+            stored = self._project.add(recording, sound=self._blocks(recording, readers, speaker, progress))
+        self._known[stored.digest, stored.rate_hz, channels] = stored
+        return stored
+
+    def _speaker(self, facts: Metadata) -> Subject | None:
+        """The subject as they should be, which is not stored until one of their files has proved good."""
+        if self._kind != "speech" or not facts.speaker:
+            return None
+        known = self._subjects.get(facts.speaker)
+        if known is None:
+            return Subject(name=facts.speaker, sex=facts.sex or "not recorded")
+        return (
+            known.successor(sex=facts.sex)
+            if facts.sex and known.sex == "not recorded" != facts.sex
+            else known
+        )
+
+    def _blocks(
+        self, recording: Recording, readers: list[SoundReader], speaker: Subject | None, progress: Progress
+    ) -> Iterator[Samples]:
+        digest = hashlib.sha256()
+        count = 0
+        for pieces in zip_longest(*(reader.blocks() for reader in readers), fillvalue=()):
+            if len(set(map(len, pieces))) > 1:
+                raise SorilabError(
+                    f"The files of {recording.name} differ in length, so they are not in sync."
+                )
+            progress(count / max(readers[0].stated_samples, 1), recording.name)
+            block = np.hstack(pieces) if len(pieces) > 1 else np.asarray(pieces[0])
+            digest.update(block.data)
+            count += len(block)
+            yield block
+        if twin := self._known.get((digest.hexdigest(), recording.rate_hz, len(recording.channels))):
+            raise _DuplicateError(f"the {twin.kind} “{twin.name}”")
+        if speaker and self._subjects.get(speaker.name) is not speaker:
+            self._subjects[speaker.name] = self._project.add(speaker)
