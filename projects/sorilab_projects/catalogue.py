@@ -10,7 +10,7 @@ from sorilab_projects.errors import DamagedFileError, damaged
 from sorilab_projects.layout import Layout
 from sorilab_projects.record_file import as_rows, read_arrays
 from sorilab_projects.records.base import KINDS, Record, SoundRecord
-from sorilab_projects.records.housekeeping import Trash
+from sorilab_projects.records.housekeeping import About, Trash
 from sorilab_projects.shelf import Shelf
 from sorilab_projects.sound import Sound
 
@@ -39,13 +39,17 @@ class Catalogue:
     def name(self) -> str:
         return self.root.name
 
+    def is_copy_of(self, other: "Catalogue") -> bool:
+        """Whether both began as one project."""
+        return bool(self.shelves[About.KIND].names() & other.shelves[About.KIND].names())
+
     def current(self, kind: type[R]) -> list[R]:
         """The version that counts of each thing that is not in the trash, oldest thing first."""
         return [_chosen(heads) for heads in self.heads(kind).values()]
 
-    def heads(self, kind: type[R]) -> dict[str, list[R]]:
+    def heads(self, kind: type[R], *, trash: bool = False) -> dict[str, list[R]]:
         """By key, the versions that no other replaces. Two for one key are a conflict."""
-        hidden = self.trashed()
+        hidden = set() if trash else self.trashed()
         return {key: heads for key, heads in self._shelf(kind).heads().items() if key not in hidden}
 
     def heads_of(self, kind: type[R], key: str) -> list[R]:
@@ -73,6 +77,13 @@ class Catalogue:
     def find(self, record_id: str) -> Record | None:
         """One exact version of any kind, if the project has it."""
         return next(filter(None, (shelf.get(record_id) for shelf in self.shelves.values())), None)
+
+    def everything(self) -> list[Record]:
+        """Every version of every kind."""
+        return [record for shelf in self.shelves.values() for record in shelf.versions()]
+
+    def files(self) -> list[Path]:
+        return [shelf.folder / name for shelf in self.shelves.values() for name in sorted(shelf.names())]
 
     def trashed(self) -> set[str]:
         """The keys of the things in the trash."""

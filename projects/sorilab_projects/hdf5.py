@@ -4,8 +4,9 @@ Every byte of content is under a checksum. That rules out HDF5's variable-length
 has none, so text is stored as fixed-length UTF-8.
 """
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import h5py
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sorilab_projects.errors import NewerFormatError, WriteError, damaged
+from sorilab_projects.errors import DamagedFileError, NewerFormatError, WriteError, damaged
 from sorilab_projects.layout import require_space
 from sorilab_projects.records.base import FORMAT_VERSION
 
@@ -45,23 +46,62 @@ def readable(path: Path) -> Iterator[None]:
         raise damaged(path) from error
 
 
-def open_file(path: Path) -> h5py.File:
+def open_file(path: Path) -> h5py.Group:
+    """The root of a file, or the group that stands for it in a pack. Close it through its `file`."""
+    real = file_on_disk(path)
     with readable(path):
-        file = h5py.File(path, "r", locking=False, rdcc_nbytes=READ_CACHE_BYTES)
-        version = int(file.attrs["format_version"])
+        root = h5py.File(real, "r", locking=False, rdcc_nbytes=READ_CACHE_BYTES)
+        if real != path:
+            root = root[path.relative_to(real).as_posix()]
+        version = int(root.attrs.get("format_version", root.file.attrs["format_version"]))
     if version > FORMAT_VERSION:
-        file.close()
+        root.file.close()
         raise NewerFormatError(
             f"{path} has format version {version}, and this Sorilab reads up to {FORMAT_VERSION}. "
             "Install a newer Sorilab to open the project."
         )
-    return file
+    return root
+
+
+def file_on_disk(path: Path) -> Path:
+    """A pack holds a project's folder as groups, so a path may lead on through it."""
+    return path if path.exists() else next(filter(Path.is_file, path.parents), path)
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[h5py.File]:
-    with readable(path), open_file(path) as file:
-        yield file
+def reading(path: Path) -> Iterator[h5py.Group]:
+    root = open_file(path)
+    with readable(path), root.file:
+        yield root
+
+
+def names_in(folder: Path) -> list[str]:
+    """What a folder holds, on disk or in a pack; nothing if it is not there."""
+    if folder.is_dir():
+        return os.listdir(folder)  # noqa: PTH208 - a Path for each name costs ten times more
+    with suppress(DamagedFileError), reading(folder) as group:
+        return list(group)
+    return []
+
+
+def copy_content(source: h5py.Group, target: h5py.Group) -> None:
+    """Copies compressed chunks as they are, with their checksums."""
+    require_space(Path(target.file.filename).parent, stored_bytes(source))
+    for name, value in source.attrs.items():
+        target.attrs.create(name, value, dtype=source.attrs.get_id(name).dtype)
+    for name in source:
+        source.copy(name, target)
+
+
+def datasets(group: h5py.Group) -> dict[str, h5py.Dataset]:
+    """Every dataset under a group, by its path from there."""
+    nodes: dict[str, h5py.HLObject] = {}
+    group.visititems(nodes.__setitem__)
+    return {name: node for name, node in nodes.items() if isinstance(node, h5py.Dataset)}
+
+
+def stored_bytes(group: h5py.Group) -> int:
+    return sum(dataset.id.get_storage_size() for dataset in datasets(group).values())
 
 
 def set_text(node: h5py.HLObject, name: str, text: str) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sorilab_projects.errors import disk_full, writing_to
+from sorilab_projects.errors import WriteError, disk_full, writing_to
 from sorilab_projects.records.base import Record, new_id
 
 if TYPE_CHECKING:
@@ -83,6 +83,10 @@ class Layout:
         """
         from filelock import FileLock  # It imports asyncio, which reading a project never needs.
 
+        if self.root.is_file():
+            raise WriteError(
+                f"{self.root} is a pack, which is read-only. Merge it into a project to work on it."
+            )
         path = self.work / f"{work_id}.lock"
         self.work.mkdir(exist_ok=True)
         lock = FileLock(path, thread_local=False)

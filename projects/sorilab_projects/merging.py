@@ -7,12 +7,13 @@ from pathlib import Path
 
 from sorilab_projects import withdrawal
 from sorilab_projects.catalogue import Catalogue
-from sorilab_projects.errors import DamagedFileError
+from sorilab_projects.errors import DamagedFileError, damaged
+from sorilab_projects.hdf5 import copy_content, creating, reading
 from sorilab_projects.layout import id_of, require_space
 from sorilab_projects.project import Project
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import About, Withdrawal
-from sorilab_projects.verification import record_files, verify_file
+from sorilab_projects.verification import verify_file
 
 
 @dataclass
@@ -26,8 +27,9 @@ class Merged:
 def copy_records(source: Catalogue, target: Project, records: Iterable[Record]) -> None:
     """Copies these versions unchanged, each with the file that holds its content."""
     for record in records:
-        for path in {source.layout.path(record), source.content_path(record)}:
-            _copy(path, target)
+        for path in (source.content_path(record), source.layout.path(record)):
+            if not _twin(path, target).exists():
+                copy_file(path, target)
 
 
 def merge(
@@ -35,30 +37,45 @@ def merge(
 ) -> Merged:
     """Adds what `source` has and `target` lacks, except what either of them has withdrawn."""
     merged = Merged()
-    erased = withdrawal.withdrawn(target) | withdrawal.withdrawn(source)
-    # Withdrawals go first, so that a merge which is cut short has already honoured them.
-    paths = sorted(record_files(source), key=lambda path: path.parent.name != Withdrawal.KIND)
+    erased = withdrawal.doomed([target, source], withdrawal.withdrawn(target) | withdrawal.withdrawn(source))
+    have = {path.name for path in target.files()}
+    paths = [
+        path
+        for path in source.files()
+        if path.name not in have and path.parent.name != About.KIND and id_of(path.name) not in erased
+    ]
+    # Withdrawals go first, so that a merge which is cut short has already honoured them. Then the oldest,
+    # so that it leaves no record without what that was made from.
+    age = {
+        record.id: place
+        for place, record in enumerate(sorted(source.everything(), key=lambda one: one.created))
+    }
+    paths.sort(key=lambda path: (path.parent.name != Withdrawal.KIND, age.get(id_of(path.name), -1)))
     for done, path in enumerate(paths):
         on_progress(done / len(paths))
-        kind = path.parent.name
-        record = source.shelves[kind].get(id_of(path.name))
-        if kind == About.KIND or id_of(path.name) in erased or (record and record.key in erased):
-            continue
         try:
-            if _copy(path, target):
-                merged.added[kind] = merged.added.get(kind, 0) + 1
+            copy_file(path, target)
+            merged.added[path.parent.name] = merged.added.get(path.parent.name, 0) + 1
         except DamagedFileError as error:
             merged.problems.append(str(error))
-    withdrawal.enforce(target)
+    withdrawal.withdraw(target, erased, "It belongs to something that was withdrawn.")
     return merged
 
 
-def _copy(path: Path, target: Project) -> bool:
-    destination = target.layout.records / path.parent.name / path.name
-    if destination.exists():
-        return False
-    verify_file(path)
-    require_space(target.root, path.stat().st_size)
-    with target.layout.new_file(destination) as temporary:
-        shutil.copyfile(path, temporary)
-    return True
+def copy_file(path: Path, target: Project) -> None:
+    """The copy is verified before it takes its name, which finds damage in the original too."""
+    with target.layout.new_file(_twin(path, target)) as temporary:
+        if path.is_file():
+            require_space(target.root, path.stat().st_size)
+            shutil.copyfile(path, temporary)
+        else:
+            with reading(path) as packed, creating(temporary) as file:
+                copy_content(packed, file)
+        try:
+            verify_file(temporary)
+        except DamagedFileError as error:
+            raise damaged(path) from error
+
+
+def _twin(path: Path, target: Project) -> Path:
+    return target.layout.records / path.parent.name / path.name

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 from sorilab_projects import recovery, withdrawal
 from sorilab_projects.catalogue import Catalogue
 from sorilab_projects.errors import SorilabError, WriteError, writing_to
+from sorilab_projects.hdf5 import names_in
 from sorilab_projects.index import indexed_files, write_index
 from sorilab_projects.journal import Draft, Journal
 from sorilab_projects.layout import Layout, file_name
 from sorilab_projects.record_file import Table, write_record
 from sorilab_projects.records.base import Record
-from sorilab_projects.records.housekeeping import About, Trash, Withdrawal
+from sorilab_projects.records.housekeeping import About, Trash
 from sorilab_projects.sound import Samples
 
 R = TypeVar("R", bound=Record)
@@ -35,8 +36,8 @@ class Project(Catalogue):
         self.notices: list[str] = []  # What opening had to recover, for the user to read.
 
     @classmethod
-    def create(cls, folder: str | Path) -> Self:
-        """Makes a project in a new or empty folder."""
+    def create(cls, folder: str | Path, *, copy_of: Catalogue | None = None) -> Self:
+        """Makes an empty project in a new or empty folder, with an identity of its own or another's."""
         root = Path(folder).expanduser().resolve()
         if cls.exists(root):
             raise SorilabError(f"{root} is a project already. Open it, or choose another folder.")
@@ -45,15 +46,16 @@ class Project(Catalogue):
         project = cls(root)
         with writing_to(root):
             (project.layout.records / About.KIND).mkdir(parents=True)
-        project.add(About(name=root.name))
+        identity = copy_of.versions(About) if copy_of else []
+        project.add(identity[0] if identity else About(name=root.name))
         project.update_index()
         return project
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
-        """Opens a project by its folder or its `project.h5`, first recovering what a crash left."""
+        """Opens a project's folder, first recovering what a crash left. A pack opens for reading."""
         root = Path(folder).expanduser().resolve()
-        if root == Layout(root.parent).index:
+        if root == Layout(root.parent).index and cls.exists(root.parent):
             root = root.parent
         if not root.exists():
             raise SorilabError(f"There is no project at {root}: the folder does not exist.")
@@ -63,15 +65,20 @@ class Project(Catalogue):
             )
         project = cls(root)
         project.shelves[About.KIND].check_format()
-        if os.access(root, os.W_OK):
+        if project.writable:
             project.notices = recovery.recover(project)
-            withdrawal.enforce(project)
+            withdrawal.finish(project, thoroughly=bool(project.notices))
             project.update_index()
         return project
 
     @staticmethod
     def exists(folder: Path) -> bool:
-        return (Layout(folder).records / About.KIND).is_dir()
+        about = Layout(folder).records / About.KIND
+        return about.is_dir() or bool(names_in(about))
+
+    @property
+    def writable(self) -> bool:
+        return self.root.is_dir() and os.access(self.root, os.W_OK)
 
     def __enter__(self) -> Self:
         return self
@@ -135,14 +142,14 @@ class Project(Catalogue):
     def restore(self, trash: Trash) -> None:
         self.settle(trash, restored=True)
 
-    def erase(self, records: Iterable[Record], reason: str = "") -> Withdrawal:
-        """Deletes every version of these things for good. No merge brings them back."""
-        stored = self.add(Withdrawal(erased=withdrawal.all_ids(self, records), reason=reason))
-        withdrawal.enforce(self)
-        return stored
+    def erase(self, records: Iterable[Record], reason: str = "") -> None:
+        """Deletes these things for good, with all that belongs to them. No merge brings them back."""
+        withdrawal.withdraw(self, withdrawal.doomed([self], {record.key for record in records}), reason)
 
     def update_index(self, *, always: bool = False) -> None:
         """Rewrites `project.h5` if it is lost or stale. Where it cannot, reading is merely slower."""
+        if not self.writable:
+            return
         if not always:
             names = {name for shelf in self.shelves.values() for name in shelf.names()}
             if len(names ^ indexed_files(self.layout.index)) <= STALE_SHARE * len(names):

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import h5py
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sorilab_projects.hdf5 import creating, read_array, reading, set_text, write_array
+from sorilab_projects.hdf5 import creating, datasets, read_array, reading, set_text, write_array
 from sorilab_projects.records.base import Record, SoundRecord
 from sorilab_projects.sound import Samples, write_samples
 
@@ -56,14 +55,8 @@ def read_arrays(path: Path, group: str, names: Iterable[str] | None = None) -> d
         if group not in file:
             return {}
         found = file[group]
-        wanted = dataset_names(found) if names is None else [name for name in names if name in found]
+        wanted = datasets(found) if names is None else [name for name in names if name in found]
         return {name: read_array(found[name]) for name in wanted}
-
-
-def dataset_names(group: h5py.Group) -> list[str]:
-    names: list[str] = []
-    group.visititems(lambda name, node: names.append(name) if isinstance(node, h5py.Dataset) else None)
-    return names
 
 
 def as_rows(columns: Mapping[str, NDArray[Any]], row_type: type[Row]) -> list[Row]:

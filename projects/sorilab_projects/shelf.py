@@ -1,6 +1,5 @@
 """All the records of one kind, kept in step with their folder."""
 
-import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from threading import RLock
 from typing import Generic, TypeVar
 
 from sorilab_projects.errors import DamagedFileError, damaged
+from sorilab_projects.hdf5 import names_in
 from sorilab_projects.index import indexed_fields
 from sorilab_projects.layout import RECORD_FILE, Layout, completeness, id_of
 from sorilab_projects.record_file import read_fields
@@ -47,10 +47,13 @@ class Shelf(Generic[R]):
             return set(self._names)
 
     def edition(self) -> int:
-        """A number that grows whenever a record comes or goes."""
-        with self._guard:
-            self._look()
-            return self._edition
+        """A number that grows whenever a record comes or goes. It never waits for another thread's reading."""
+        if self._guard.acquire(blocking=False):
+            try:
+                self._look()
+            finally:
+                self._guard.release()
+        return self._edition
 
     def path(self, record_id: str) -> Path | None:
         """The most complete file of this id."""
@@ -134,15 +137,14 @@ class Shelf(Generic[R]):
         """Lists the folder again, unless its time stamp proves that nothing has changed."""
         try:
             changed_ns = self.folder.stat().st_mtime_ns
-            if changed_ns == self._listed_at:
-                return
-            # A file that arrives within the same tick of the file system's clock leaves the stamp as it is.
-            tick_ns = SECOND_NS // 20 if changed_ns % SECOND_NS else 3 * SECOND_NS
-            settled = time.time_ns() - changed_ns > tick_ns
-            listing = set(os.listdir(self.folder))  # noqa: PTH208 - a Path for each costs ten times more
-        except FileNotFoundError:
-            changed_ns, settled, listing = 0, False, set()
-        self._listed_at = changed_ns if settled else None
+        except (FileNotFoundError, NotADirectoryError):
+            changed_ns = 0
+        if changed_ns == self._listed_at:
+            return
+        # A file that arrives within the same tick of the file system's clock leaves the stamp as it is.
+        tick_ns = SECOND_NS // 20 if changed_ns % SECOND_NS else 3 * SECOND_NS
+        self._listed_at = changed_ns if time.time_ns() - changed_ns > tick_ns else None
+        listing = set(names_in(self.folder))
         if not self._listing <= listing:
             self._listing, self._names, self._best = set(), set(), {}
             self._heads, self._replaced, self._unplaced = {}, set(), []

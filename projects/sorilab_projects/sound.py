@@ -91,15 +91,15 @@ class Sound:
     def __init__(self, path: Path, rate_hz: int) -> None:
         self.rate_hz = rate_hz
         self._path = path
-        self._file = open_file(path)
+        root = open_file(path)
+        self._file = root.file
         with readable(path):
-            self._samples = self._file["samples"]
+            self._samples = root["samples"]
             self.samples: int = self._samples.shape[0]
             self.channels: int = self._samples.shape[1]
             self.dtype: np.dtype[Any] = self._samples.dtype
             self._peaks = {
-                int(stride): (level["min"], level["max"])
-                for stride, level in self._file.get("peaks", {}).items()
+                int(stride): (level["min"], level["max"]) for stride, level in root.get("peaks", {}).items()
             }
 
     def __enter__(self) -> Self:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from sorilab_projects.catalogue import Catalogue
 from sorilab_projects.errors import DamagedFileError
-from sorilab_projects.hdf5 import reading
+from sorilab_projects.hdf5 import datasets, reading
 from sorilab_projects.layout import id_of
-from sorilab_projects.record_file import dataset_names
+from sorilab_projects.records.housekeeping import Excerpt
 from sorilab_projects.recovery import DAMAGED_SUFFIX
 from sorilab_projects.sound import SLAB_SAMPLES
 from sorilab_projects.withdrawal import withdrawn
@@ -15,23 +15,17 @@ from sorilab_projects.withdrawal import withdrawn
 
 def verify_file(path: Path) -> None:
     """Reads all of a file, which makes HDF5 test every checksum in it."""
-    with reading(path) as file:
-        file["fields"]
-        for name in dataset_names(file):
-            dataset = file[name]
+    with reading(path) as root:
+        for dataset in (root["fields"], *datasets(root).values()):
             dict(dataset.attrs)
             for start in range(0, len(dataset), SLAB_SAMPLES):
                 dataset[start : start + SLAB_SAMPLES]
 
 
-def record_files(project: Catalogue) -> list[Path]:
-    return [shelf.folder / name for shelf in project.shelves.values() for name in sorted(shelf.names())]
-
-
 def problems(project: Catalogue, on_progress: Callable[[float], None]) -> list[str]:
     """A message for each damaged file and each reference that leads nowhere."""
     found = []
-    paths = record_files(project)
+    paths = project.files()
     for done, path in enumerate(paths):
         on_progress(done / len(paths))
         try:
@@ -41,12 +35,12 @@ def problems(project: Catalogue, on_progress: Callable[[float], None]) -> list[s
     known = {id_of(path.name) for path in paths} | withdrawn(project)
     # What is still being written may be pointed at already.
     known |= {id_of(path.name) for path in project.layout.work.glob("*.journal")}
-    for shelf in project.shelves.values():
-        for record in shelf.versions():
-            found += [
-                f"The {record.KIND} “{record.title}” refers to {missing}, whose file is missing."
-                for missing in sorted(record.references() - known)
-            ]
+    known |= {absent for excerpt in project.versions(Excerpt) for absent in excerpt.left_out}
+    found += [
+        f"The {record.KIND} “{record.title}” refers to {missing}, whose file is missing."
+        for record in project.everything()
+        for missing in sorted(record.references() - known)
+    ]
     found += project.damaged()
     found += [f"The journal {path} is damaged." for path in project.layout.work.glob(f"*{DAMAGED_SUFFIX}")]
     return list(dict.fromkeys(found))

@@ -1,13 +1,13 @@
-"""Erasing what a withdrawal names, wherever the withdrawal arrives."""
+"""Erasing what a withdrawal names, and all that belongs to it, wherever the withdrawal arrives."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from sorilab_projects.catalogue import Catalogue
 from sorilab_projects.errors import writing_to
 from sorilab_projects.index import indexed_files
 from sorilab_projects.layout import id_of
-from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import Withdrawal
 from sorilab_projects.recovery import DAMAGED_SUFFIX
 
@@ -15,39 +15,46 @@ if TYPE_CHECKING:
     from sorilab_projects.project import Project
 
 
-def all_ids(project: Catalogue, records: Iterable[Record]) -> tuple[str, ...]:
-    """The keys of these things, with the ids of all their versions."""
-    things = list(records)
-    keys = {record.key for record in things}
-    versions = (version for kind in set(map(type, things)) for version in project.versions(kind))
-    return tuple(sorted(keys | {version.id for version in versions if version.key in keys}))
-
-
 def withdrawn(project: Catalogue) -> set[str]:
     return {erased for withdrawal in project.versions(Withdrawal) for erased in withdrawal.erased}
 
 
-def enforce(project: "Project") -> None:
-    """Deletes the files of withdrawn things, and their traces in the index."""
-    erased = withdrawn(project)
-    if not erased:
-        return
+def doomed(projects: Sequence[Catalogue], keys: Collection[str]) -> set[str]:
+    """The keys and ids of these things and of all that they own, across projects that are to be one.
+
+    Only heads say who owns a thing: a recording that was moved to another subject is that subject's.
+    """
+    if not keys:
+        return set()
+    records = [record for project in projects for record in project.everything()]
+    replaced = {parent for record in records for parent in record.parents}
+    falls_with: dict[str, set[str]] = defaultdict(set)
+    for record in records:
+        falls_with[record.key].add(record.id)
+        for owner in () if record.id in replaced else record.owners():
+            falls_with[owner].add(record.key)
+    found, fresh = set(keys), set(keys)
+    while fresh := {other for one in fresh for other in falls_with.get(one, ())} - found:
+        found |= fresh
+    return found
+
+
+def withdraw(project: "Project", ids: set[str], reason: str) -> None:
+    """Records the ids before it deletes their files, so that the next open finishes what a crash leaves."""
+    if new := ids - withdrawn(project):
+        project.add(Withdrawal(erased=tuple(sorted(new)), reason=reason))
     with writing_to(project.root):
-        for shelf in project.shelves.values():
-            names = shelf.names()
-            if any(id_of(name) in erased for name in names):
-                # A copy of the project may have made versions that the withdrawal could not know.
-                erased |= {version.id for version in shelf.versions() if version.key in erased}
-                # First versions go last: while one is left, the next open finishes the job.
-                for name in sorted(names, key=lambda name: _is_first(shelf.get(id_of(name)))):
-                    if id_of(name) in erased:
-                        (shelf.folder / name).unlink(missing_ok=True)
-        for path in project.layout.work.glob(f"*{DAMAGED_SUFFIX}"):
-            if id_of(path.name) in erased:
+        for path in (*project.files(), *project.layout.work.glob(f"*{DAMAGED_SUFFIX}")):
+            if id_of(path.name) in ids:
                 path.unlink(missing_ok=True)
-    if any(id_of(name) in erased for name in indexed_files(project.layout.index)):
+    if not ids.isdisjoint(map(id_of, indexed_files(project.layout.index))):
         project.update_index(always=True)
 
 
-def _is_first(record: Record | None) -> bool:
-    return record is None or record.id == record.key
+def finish(project: "Project", *, thoroughly: bool) -> None:
+    """Erases what earlier withdrawals cover. Unless `thoroughly`, it first looks for a sign of any."""
+    if not (erased := withdrawn(project)):
+        return
+    names = indexed_files(project.layout.index).union(*(shelf.names() for shelf in project.shelves.values()))
+    if thoroughly or not erased.isdisjoint(map(id_of, names)):
+        withdraw(project, doomed([project], erased), "It belongs to something that was withdrawn.")

@@ -1,5 +1,7 @@
 """Numbers as people read them."""
 
+from datetime import datetime
+
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 take`, `1,200 takes`."""
@@ -13,3 +15,17 @@ def duration(seconds: float) -> str:
     if seconds < 3599.5:
         return "{} min {:02} s".format(*divmod(round(seconds), 60))
     return "{} h {:02} min".format(*divmod(round(seconds / 60), 60))
+
+
+def size(count_bytes: float) -> str:
+    """`840 kB`, `3.2 GB`."""
+    for unit in ("kB", "MB", "GB"):
+        count_bytes /= 1000
+        if count_bytes < 999.5:
+            return f"{count_bytes:.{1 if count_bytes < 9.95 else 0}f} {unit}"
+    return f"{count_bytes / 1000:.1f} TB"
+
+
+def moment(when: datetime) -> str:
+    """The local date and time, to the minute."""
+    return f"{when.astimezone():%Y-%m-%d %H:%M}"

@@ -62,6 +62,8 @@ class Record(Frozen):
     KIND: ClassVar[str]
     # The unit of each array or "table/column", written beside it in the file.
     UNITS: ClassVar[Mapping[str, str]] = {}
+    # True for a kind that holds nobody's voice, and so is kept when what it was made from is erased.
+    OUTLIVES_SOURCES: ClassVar[bool] = False
 
     id: Id = Field(default_factory=new_id)
     key: Id = Field(default_factory=lambda fields: fields["id"])
@@ -88,6 +90,14 @@ class Record(Frozen):
         found: set[str] = set()
         self.model_dump(context=found, exclude={"id", "key"})
         return found
+
+    def sources(self) -> set[str]:
+        """Its references, and any ids that it names as plain text because a kit lacks their records."""
+        return self.references()
+
+    def owners(self) -> set[str]:
+        """The things that take this one with them when they are erased."""
+        return set() if self.OUTLIVES_SOURCES else self.sources()
 
     def successor(self, **changes: object) -> Self:
         """The next version, not yet stored, which will have content of its own."""

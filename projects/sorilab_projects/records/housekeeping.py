@@ -1,9 +1,9 @@
 """Records about the project itself."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
-from sorilab_projects.records.base import Id, Record
+from sorilab_projects.records.base import Record
 
 
 class About(Record):
@@ -28,7 +28,7 @@ class Trash(Record):
 
     KIND = "trash"
 
-    keys: tuple[Id, ...]
+    keys: tuple[str, ...]
     restored: bool = False
 
     @classmethod
@@ -46,5 +46,37 @@ class Withdrawal(Record):
 
     KIND = "withdrawal"
 
-    erased: tuple[Id, ...]
+    erased: tuple[str, ...]
     reason: str = ""
+
+
+class Dispatch(Record):
+    """The log of a copy that left the project, so that it can be recalled when a subject withdraws.
+
+    Attributes:
+        purpose: `pack`, `back-up` or `export`.
+        destination: The path that it was written to.
+        subjects: The keys of the subjects whose recordings it holds.
+    """
+
+    KIND = "dispatch"
+
+    purpose: Literal["pack", "back-up", "export"]
+    destination: str
+    subjects: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{self.purpose} to {self.destination}"
+
+
+class Excerpt(Record):
+    """Marks a pack of chosen recordings, whose records may point at things that stayed behind.
+
+    Attributes:
+        left_out: The ids that are absent on purpose.
+    """
+
+    KIND = "excerpt"
+
+    left_out: tuple[str, ...]

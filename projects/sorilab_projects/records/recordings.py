@@ -58,6 +58,10 @@ class Recording(SoundRecord):
     source: str = ""
     take: Take | None = None
 
+    def owners(self) -> set[str]:
+        """Only its subject: a retake must outlive the take that it replaced."""
+        return {self.subject} if self.subject else set()
+
     def columns(self, sensor: Sensor) -> list[int]:
         """The columns of the samples that hold this kind of sensor."""
         return [column for column, channel in enumerate(self.channels) if channel.sensor == sensor]

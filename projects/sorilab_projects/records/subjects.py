@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Self, get_args
 
-from sorilab_projects.records.base import Frozen, Record
+from sorilab_projects.records.base import Frozen, Id, Record
 
 # From the strictest to the most permissive.
 Answer = Literal["refused", "not recorded", "granted"]
@@ -38,6 +38,7 @@ class Subject(Record):
         language: The language that they speak in the recordings.
         consent: What their voice may be used for.
         notes: Free text.
+        same_as: The key of the subject who turned out to be the same person, and now has their recordings.
     """
 
     KIND = "subject"
@@ -47,6 +48,7 @@ class Subject(Record):
     language: str = ""
     consent: Consent = Consent()
     notes: str = ""
+    same_as: Id | None = None
 
     @classmethod
     def among(cls, heads: Sequence[Self]) -> Self:

@@ -21,3 +21,9 @@ app.command(listen)
 
 ProjectPath = Annotated[Path, Parameter(name="project", help="The project's folder.")]
 AsJson = Annotated[bool, Parameter(name="--json", negative=(), help="Print JSON.")]
+Switch = Annotated[bool, Parameter(negative=())]
+
+
+def given(**options: object) -> dict[str, object]:
+    """The options that the user gave."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,13 +1,14 @@
 """The commands that bring recordings in, list them and take them out."""
 
 from pathlib import Path
+from typing import Any, Literal
 
 import sorilab
-from sorilab.cli.app import AsJson, ProjectPath, app
-from sorilab.cli.output import notice, opened, print_json, print_table, terminal_progress
+from sorilab.cli.app import AsJson, ProjectPath, Switch, app, given
+from sorilab.cli.output import notice, opened, print_json, print_table, report, terminal_progress
 from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_numbers
 from sorilab.corpus.listing import Listable
-from sorilab.corpus.lookup import SHORT_ID
+from sorilab.corpus.lookup import SHORT_ID, chosen_recordings
 from sorilab_projects.records.recordings import SoundKind, Split
 
 # What a terminal has no room for. The JSON has it all.
@@ -56,14 +57,11 @@ def import_sounds(
             channel_suffixes=channel_suffixes.replace(",", " ").split(),
             progress=progress,
         )
-    for message in imported.duplicates + imported.problems:
+    for message in imported.duplicates:
         notice(message)
-    if as_json:
-        names = [recording.name for recording in imported.recordings]
-        print_json({"imported": names, "duplicates": imported.duplicates, "problems": imported.problems})
-    else:
-        print(imported.summary().partition("\n")[0].replace(":", "."))
-    return 1 if imported.problems else 0
+    names = [recording.name for recording in imported.recordings]
+    as_data = {"imported": names, "duplicates": imported.duplicates, "problems": imported.problems}
+    return report(as_data, imported.summary(), imported.problems, as_json)
 
 
 @app.command(name="list")
@@ -82,3 +80,78 @@ def list_records(project: ProjectPath, what: Listable = "recordings", /, *, as_j
         )
     else:
         print(f"The project has no {what} yet.")
+
+
+@app.command
+def export(
+    project: ProjectPath,
+    folder: Path,
+    /,
+    *,
+    recording: list[str] | None = None,
+    subject: list[str] | None = None,
+    format: Literal["wav", "flac", "kaldi"] = "wav",
+    channels: str = "",
+    rate_hz: int | None = None,
+    labels: str | None = None,
+    for_publication: Switch = False,
+    as_json: AsJson = False,
+) -> int:
+    """Write each recording as NAME.wav with its samples unchanged, and a table that describes them.
+
+    Args:
+        folder: Where to write. A file that is there with other sound is never replaced.
+        recording: Only this recording. May be repeated.
+        subject: Only this subject's recordings. May be repeated.
+        format: kaldi is a data folder of speech, with the first microphone as 16-bit WAV.
+        channels: Which to keep, such as 1 or 2-5.
+        rate_hz: Resample to this rate.
+        labels: Also write the labels in this format, such as textgrid or csv.
+        for_publication: Keep only subjects who granted publishing.
+    """
+    with opened(project) as store, terminal_progress("Exporting") as progress:
+        exported = sorilab.export_sounds(
+            store,
+            folder,
+            recordings=chosen_recordings(store, recording, subject),
+            format=format,
+            channels=channel_numbers(channels),
+            rate_hz=rate_hz,
+            labels=labels,
+            for_publication=for_publication,
+            progress=progress,
+        )
+    return report(exported, exported.summary(), exported.problems, as_json)
+
+
+@app.command
+def edit(
+    project: ProjectPath,
+    recordings: list[str],
+    /,
+    *,
+    name: str | None = None,
+    kind: SoundKind | None = None,
+    subject: str | None = None,
+    category: str | None = None,
+    text: str | None = None,
+    split: Split | Literal["none"] | None = None,
+    ultrasonic: str | None = None,
+    carrier_hz: float = DEFAULT_CARRIER_HZ,
+) -> None:
+    """Correct what the project says about recordings. Their samples never change.
+
+    Args:
+        recordings: Their names or ids.
+        subject: Who speaks. A subject who is new is added.
+        category: The kind of noise.
+        ultrasonic: The channels that are ultrasonic receivers, such as 2-5.
+    """
+    fields: dict[str, Any] = given(name=name, kind=kind, category=category, text=text, split=split)
+    if split == "none":
+        fields["split"] = None
+    numbers = None if ultrasonic is None else channel_numbers(ultrasonic)
+    with opened(project) as store:
+        sorilab.edit_recordings(
+            store, recordings, subject=subject, ultrasonic=numbers, carrier_hz=carrier_hz, **fields
+        )

@@ -15,9 +15,31 @@ def notice(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def confirmed(question: str) -> bool:
+    """Asks on a terminal. Anywhere else the answer is no."""
+    if not sys.stdin.isatty():
+        return False
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def print_json(value: object) -> None:
     """Plain values, dataclasses and pydantic models. NaN and infinity, which JSON lacks, become null."""
     print(to_json(value, indent=2, inf_nan_mode="null", ensure_ascii=True).decode())
+
+
+def report(value: object, summary: str, problems: Sequence[str], as_json: bool) -> int:
+    """Prints the outcome of work that may have failed in part, and returns the exit code.
+
+    `summary` ends with the problems, a line each; those go to stderr.
+    """
+    if as_json:
+        print_json(value)
+    else:
+        print(summary.removesuffix("\n".join(["", *problems])))
+    for problem in problems:
+        notice(problem)
+    return 1 if problems else 0
 
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:

@@ -1,8 +1,12 @@
 """The commands that act on a whole project."""
 
+from pathlib import Path
+
 import sorilab
 from sorilab.cli.app import AsJson, ProjectPath, app
-from sorilab.cli.output import notice, opened, print_json, terminal_progress
+from sorilab.cli.output import confirmed, notice, opened, print_json, print_table, report, terminal_progress
+from sorilab.corpus.lookup import SHORT_ID, chosen_recordings
+from sorilab.wording import counted, duration, moment, size
 
 
 @app.command
@@ -12,15 +16,104 @@ def new(project: ProjectPath, /) -> None:
 
 
 @app.command
-def check(project: ProjectPath, /, *, as_json: AsJson = False) -> int:
-    """Recover unfinished work, then verify every checksum and reference."""
-    with opened(project) as store, terminal_progress("Checking") as progress:
-        problems = sorilab.check(store, progress=progress)
+def status(project: ProjectPath, /, *, as_json: AsJson = False) -> None:
+    """Show hours by subject and session, the share labelled, flagged takes, disk use and the last back-up."""
+    from sorilab.corpus.overview import disk_bytes
+
+    with opened(project) as store:
+        state, used = sorilab.overview(store), disk_bytes(store)
+    groups = [("speech", "all", state.speech), ("noise", "all", state.noise)]
+    groups += [("subject", one.name, state.by_subject[key]) for key, one in state.subjects.items()]
+    groups += [("session", one.name, state.by_session[one.key]) for one in state.sessions]
     if as_json:
-        print_json({"recovered": store.notices, "problems": problems})
-    elif not problems:
-        print("The project is whole.")
-    for problem in problems:
-        if problem not in store.damaged():
-            notice(problem)
-    return 1 if problems else 0
+        rows = [{"group": group, "name": name, **vars(tally)} for group, name, tally in groups]
+        print_json({"rows": rows, "disk_bytes": used, "backed_up": state.backed_up})
+        return
+    print_table(
+        [
+            {
+                "group": group,
+                "name": name,
+                "recordings": tally.recordings,
+                "length": duration(tally.duration_s),
+                "labelled": None if group == "noise" else f"{tally.labelled_share or 0:.0%}",
+                "flagged": tally.flagged,
+            }
+            for group, name, tally in groups
+        ]
+    )
+    print(
+        f"\nOn disk: {size(used)}. Last back-up: {moment(state.backed_up) if state.backed_up else 'never'}."
+    )
+
+
+@app.command
+def check(project: ProjectPath, /, *, repair_from: Path | None = None, as_json: AsJson = False) -> int:
+    """Recover unfinished work, then verify every checksum and reference.
+
+    Args:
+        repair_from: A back-up, whose files first replace any that are damaged or missing.
+    """
+    store = sorilab.open(project)
+    for message in store.notices:
+        notice(message)
+    with terminal_progress("Checking") as progress:
+        if repair_from:
+            notice(f"Restored {counted(sorilab.repair(store, repair_from, progress=progress), 'file')}.")
+        problems = sorilab.check(store, progress=progress)
+    verdict = f"Found {counted(len(problems), 'problem')}." if problems else "The project is whole."
+    return report({"recovered": store.notices, "problems": problems}, verdict, problems, as_json)
+
+
+@app.command
+def merge(project: ProjectPath, other: Path, /, *, as_json: AsJson = False) -> int:
+    """Add to a project what another copy, a pack or a kit has and it lacks.
+
+    Args:
+        other: The project to take from, which stays as it is.
+    """
+    with opened(project) as store:
+        with terminal_progress("Merging") as progress:
+            copied = sorilab.merge(store, other, progress=progress)
+        for ours, theirs in copied.namesakes:
+            if confirmed(f"Both have a subject called {ours.name}. Are they one person?"):
+                sorilab.unite_subjects(store, ours, theirs)
+            else:
+                command = f"sorilab subjects unite PROJECT {ours.key[:SHORT_ID]} {theirs.key[:SHORT_ID]}"
+                notice(f"Two subjects are called {ours.name}. If they are one person, run: {command}")
+    return report(copied, copied.summary(), copied.problems, as_json)
+
+
+@app.command(name="backup")
+def back_up(project: ProjectPath, folder: Path, /, *, as_json: AsJson = False) -> int:
+    """Copy what is new to another folder, and verify it. The folder opens as a project.
+
+    Args:
+        folder: A new folder, or an earlier back-up of this project.
+    """
+    with opened(project) as store, terminal_progress("Backing up") as progress:
+        copied = sorilab.back_up(store, folder, progress=progress)
+    return report(copied, copied.summary(), copied.problems, as_json)
+
+
+@app.command
+def pack(
+    project: ProjectPath,
+    file: Path,
+    /,
+    *,
+    recording: list[str] | None = None,
+    subject: list[str] | None = None,
+) -> None:
+    """Write the project, or some recordings with their labels, as one .h5 file that opens and merges.
+
+    Args:
+        file: The new file.
+        recording: Only this recording. May be repeated.
+        subject: Only this subject's recordings. May be repeated.
+    """
+    with opened(project) as store, terminal_progress("Packing") as progress:
+        path = sorilab.pack(
+            store, file, recordings=chosen_recordings(store, recording, subject), progress=progress
+        )
+    print(f"Wrote {path} ({size(path.stat().st_size)}).")

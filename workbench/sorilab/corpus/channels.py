@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypedDict
 
+from sorilab.wording import counted
 from sorilab_projects import SorilabError
 from sorilab_projects.records.recordings import Channel
 
@@ -19,8 +20,7 @@ def channel_fields(
     name: str, count: int, rate_hz: int, ultrasonic: Sequence[int], carrier_hz: float
 ) -> ChannelFields:
     """A recording's fields for a channel map, in which channels count from 1."""
-    if beyond := [number for number in ultrasonic if not 1 <= number <= count]:
-        raise SorilabError(f"{name} has no channel {beyond[0]}: its channels are 1 to {count}.")
+    require_channels(name, count, ultrasonic)
     if ultrasonic:
         from sorilab.dsp.baseband import require_room
 
@@ -36,6 +36,11 @@ def channel_fields(
         for number in range(1, count + 1)
     )
     return {"channels": channels, "carrier_hz": carrier_hz if ultrasonic else None}
+
+
+def require_channels(name: str, count: int, numbers: Sequence[int]) -> None:
+    if beyond := [number for number in numbers if not 1 <= number <= count]:
+        raise SorilabError(f"{name} has no channel {beyond[0]}: it has {counted(count, 'channel')}.")
 
 
 def channel_numbers(text: str) -> list[int]:

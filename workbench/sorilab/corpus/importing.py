@@ -36,7 +36,9 @@ class ImportedSounds:
         if self.duplicates:
             parts.append(f"The project had {counted(len(self.duplicates), 'file')} already.")
         if self.problems:
-            parts.append(f"{counted(len(self.problems), 'problem')}:")
+            parts.append(
+                f"There {'was' if len(self.problems) == 1 else 'were'} {counted(len(self.problems), 'problem')}."
+            )
         return "\n".join([" ".join(parts), *self.problems])
 
 
@@ -61,7 +63,7 @@ def import_sounds(
 
     Args:
         split: Fixes the side of training that they belong to.
-        subject: Who speaks in all of them. By default a table beside the audio says, or else each file's folder.
+        subject: Who speaks in all of them. By default a table beside the audio says, or the file's folder.
         table: The table of speakers, sexes, texts and splits, if it does not stand beside the audio.
         ultrasonic: The channels, counted from 1, that are ultrasonic receivers.
         channel_suffixes: Where each channel is a file of its own, how their stems end, in channel order.

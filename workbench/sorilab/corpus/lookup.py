@@ -7,7 +7,9 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from sorilab_projects import Project, SorilabError
-from sorilab_projects.records.base import Record
+from sorilab_projects.records.base import KINDS, Record
+from sorilab_projects.records.recordings import Recording
+from sorilab_projects.records.subjects import Subject
 
 R = TypeVar("R", bound=Record)
 
@@ -28,7 +30,7 @@ def each_named(project: Project, kind: type[R], wanted: Iterable[str | R]) -> li
     current = project.current(kind)
     by_word: dict[str, list[R]] = defaultdict(list)
     for record in current:
-        for word in {normal(record.title), record.key, record.id, record.key[:SHORT_ID]}:
+        for word in _words(record):
             by_word[word].append(record)
     found = []
     for which in wanted:
@@ -43,3 +45,36 @@ def each_named(project: Project, kind: type[R], wanted: Iterable[str | R]) -> li
             raise SorilabError(f"{len(matches)} {kind.KIND}s are called “{word}”. Name one by its id: {ids}.")
         found.append(matches[0])
     return found
+
+
+def chosen_recordings(
+    project: Project, names: Iterable[str] | None, subjects: Iterable[str] | None
+) -> list[Recording] | None:
+    """The recordings that are named, and those of the subjects who are named. None if neither is given."""
+    if names is None and subjects is None:
+        return None
+    keys = {subject.key for subject in each_named(project, Subject, subjects or ())}
+    keys |= {recording.key for recording in each_named(project, Recording, names or ())}
+    return [one for one in project.current(Recording) if one.key in keys or one.subject in keys]
+
+
+def find(project: Project, which: str) -> Record:
+    """One thing of any kind, by its name or id."""
+    things = [thing for kind in KINDS.values() for thing in project.current(kind)]
+    return anything_named(things, which, "The project has nothing")
+
+
+def anything_named(things: Iterable[Record], which: str, none: str) -> Record:
+    """One of some things of any kinds. `none` begins the message for a name that none of them has."""
+    word = normal(which)
+    matches = [one for one in things if word in _words(one)]
+    if not matches:
+        raise SorilabError(f"{none} called “{word}”.")
+    if len(matches) > 1:
+        ids = ", ".join(f"{one.key[:SHORT_ID]} ({one.KIND})" for one in matches[:10])
+        raise SorilabError(f"{len(matches)} things are called “{word}”. Name one by its id: {ids}.")
+    return matches[0]
+
+
+def _words(record: Record) -> set[str]:
+    return {normal(record.title), record.key, record.id, record.key[:SHORT_ID]}

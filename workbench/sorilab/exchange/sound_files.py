@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import soundfile
 
+from sorilab.wording import counted
 from sorilab_projects import SorilabError
-from sorilab_projects.errors import writing_to
+from sorilab_projects.errors import WriteError, writing_to
 from sorilab_projects.sound import Samples
 
 SOUND_SUFFIXES = (
@@ -19,6 +21,7 @@ SOUND_SUFFIXES = (
 BLOCK_SAMPLES = 1 << 17
 MAX_CHANNELS = 64
 MAX_RATE_HZ = 768_000
+FLAC_CHANNELS = 8
 
 WIDE_INTEGERS = ("PCM_24", "PCM_32", "ALAC_20", "ALAC_24", "ALAC_32", "DWVW_24")
 DECODED_AS_FLOATS = ("FLOAT", "VORBIS", "OPUS", "MPEG_LAYER_I", "MPEG_LAYER_II", "MPEG_LAYER_III")
@@ -149,12 +152,23 @@ def lossless_encoding(dtype: str, original: str) -> str:
 
 
 def write_sound(
-    path: Path, blocks: Iterable[Samples], rate_hz: int, channels: int, encoding: str, samples: int = 0
+    path: Path,
+    blocks: Iterable[Samples],
+    rate_hz: int,
+    channels: int,
+    encoding: str,
+    samples: int = 0,
+    *,
+    replace: bool = True,
 ) -> None:
-    """Writes the format that the suffix names. `samples`, roughly, decides whether a WAV needs RF64."""
+    """Writes the format that the suffix names. `samples`, roughly, decides whether a WAV needs RF64.
+
+    Without `replace`, a file that is there already must hold the same sound, and is left as it is.
+    """
     form = path.suffix.lstrip(".").upper()
-    if not soundfile.check_format(form, encoding):
-        raise SorilabError(f"{path.name}: “{path.suffix}” files cannot hold {encoding} samples. Use .wav.")
+    if not soundfile.check_format(form, encoding) or (form == "FLAC" and channels > FLAC_CHANNELS):
+        held = f"{counted(channels, 'channel')} of {encoding} samples"
+        raise SorilabError(f"{path.name}: “{path.suffix}” files cannot hold {held}. Use WAV.")
     width = {"PCM_16": 2, "PCM_24": 3, "DOUBLE": 8}.get(encoding, 4)
     if form == "WAV" and samples * channels * width > WAV_LIMIT_BYTES:
         form = "RF64"
@@ -165,8 +179,17 @@ def write_sound(
             with soundfile.SoundFile(partial, "w", rate_hz, channels, encoding, format=form) as file:
                 for block in blocks:
                     file.write(block)
-            partial.replace(path)
+            if replace or not path.exists():
+                partial.replace(path)
+            elif not _same_sound(partial, path):
+                raise SorilabError(f"{path} is there already, with other sound. It was left as it is.")
         except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts on a short write.
-            raise SorilabError(f"Cannot write {path}. Is its disk full or read-only?") from error
+            raise WriteError(f"Cannot write {path}. Is its disk full or read-only?") from error
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _same_sound(first: Path, second: Path) -> bool:
+    with SoundReader(first) as one, SoundReader(second) as other:
+        pairs = zip_longest(one.blocks(), other.blocks(), fillvalue=())
+        return one.rate_hz == other.rate_hz and all(np.array_equal(*pair) for pair in pairs)

@@ -1,9 +1,124 @@
-"""The Project screen."""
+"""The Project screen: the corpus at a glance, and everything that it holds."""
 
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabWidget
+
+from sorilab.corpus.overview import Overview, disk_bytes, overview
+from sorilab.gui.project.details import Details
+from sorilab.gui.project.pages import Page, ProductsPage, SessionsPage, TrashPage
+from sorilab.gui.project.recordings_page import RecordingsPage
+from sorilab.gui.project.subjects_page import SubjectsPage
+from sorilab.gui.project.tiles import Tiles
+from sorilab.gui.project.transfers import Transfers
 from sorilab.gui.screen import Screen
+from sorilab.gui.widgets.buttons import Button, shortcut
+from sorilab.gui.widgets.empty_state import EmptyState
+from sorilab.gui.widgets.layout import column, fill, pane, row
 from sorilab.gui.workspace import Workspace
 
 
 class ProjectScreen(Screen):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Project")
+        self.setAcceptDrops(True)
+        self.subtitle.setText(f"{self.project.root}{'' if self.project.writable else '  (read-only)'}")
+        self.state: Overview | None = None
+        self._loading = self._stale = False
+        self.transfers = transfers = Transfers(self, workspace)
+        fill(self.header, transfers.more_button(), *transfers.import_buttons(keys=True))
+
+        self.tiles = Tiles()
+        self.search = QLineEdit(
+            placeholderText="Search names, subjects, text and flags", clearButtonEnabled=True
+        )
+        self.search.setFixedWidth(320)
+        self.search.textChanged.connect(self._filter)
+        shortcut(self.search, "Ctrl+F", "Search", self.search.setFocus)
+        self.details = Details(workspace)
+        self.recordings = RecordingsPage(workspace, transfers, self.details.toggle_playing)
+        self.subjects = SubjectsPage(workspace, transfers)
+        self.products = ProductsPage(workspace)
+        self.trash = TrashPage(workspace)
+        self.tabs = QTabWidget()
+        self.tabs.setCornerWidget(self.search)
+        for page in (self.recordings, self.subjects, SessionsPage(workspace), self.products, self.trash):
+            self.tabs.addTab(page, page.table.accessibleName())
+            page.table.selection_changed.connect(self._describe)
+        self.tabs.currentChanged.connect(self._turn_page)
+
+        self.empty = EmptyState(
+            "folder-music-outline",
+            "This project has no recordings yet",
+            "Import speech or noise, or drop files and folders here. Each folder's name becomes the "
+            "speaker of the files in it. Or record a subject.",
+            *transfers.import_buttons(keys=False),
+            Button("Record a subject", lambda: workspace.go_to("record"), icon="microphone-outline"),
+        )
+        self._stack = QStackedWidget()
+        self._stack.addWidget(pane(column(self.tiles, (row((self.tabs, 1), self.details), 1))))
+        self._stack.addWidget(self.empty)
+        self.body.addWidget(self._stack, 1)
+
+    @property
+    def page(self) -> Page[Any]:
+        page = self.tabs.currentWidget()
+        assert isinstance(page, Page)
+        return page
+
+    def refresh(self) -> None:
+        """Reads in the background, one reading at a time, however fast the project changes."""
+        self._stale = self._loading
+        if not self._loading:
+            self._loading = True
+            self.workspace.background(lambda: overview(self.project), self._show, self._failed)
+
+    def reveal(self, key: str) -> None:
+        self.tabs.setCurrentWidget(self.recordings)
+        self.search.clear()
+        self.recordings.table.select_keys([key])
+
+    def leave(self) -> None:
+        self.details.stop()
+
+    def release(self) -> None:
+        self.details.stop()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.transfers.ask_to_import(
+            [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        )
+
+    def _show(self, state: Overview) -> None:
+        first, self.state, self._loading = self.state is None, state, False
+        anything = state.recordings or state.subjects or self.project.trashed() or self.products.things(state)
+        self._stack.setCurrentIndex(0 if anything else 1)
+        self.tiles.show_state(state)
+        self._turn_page()
+        if first and self.isVisible():
+            self.page.table.setFocus()
+        self.workspace.background(lambda: disk_bytes(self.project), self.tiles.show_disk_use)
+        if self._stale:
+            self.refresh()
+
+    def _failed(self, _error: BaseException) -> None:
+        self._loading = False
+
+    def _turn_page(self) -> None:
+        if self.state is not None:
+            self.page.show_state(self.state)
+            self._filter()
+            self._describe()
+
+    def _filter(self) -> None:
+        self.page.set_filter(self.search.text())
+
+    def _describe(self) -> None:
+        if self.state is not None:
+            self.details.show_record(self.page.table.selected_row(), self.state)

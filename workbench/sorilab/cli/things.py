@@ -1,0 +1,77 @@
+"""The commands that act on a thing of any kind: its provenance, the trash and erasing."""
+
+import sorilab
+from sorilab.cli.app import AsJson, ProjectPath, Switch, app
+from sorilab.cli.output import opened, print_json, print_table
+from sorilab.corpus.lookup import SHORT_ID, anything_named
+from sorilab.corpus.provenance import census, noun
+from sorilab.wording import counted
+from sorilab_projects import SorilabError
+from sorilab_projects.records.base import Record
+
+
+@app.command
+def provenance(project: ProjectPath, thing: str, /, *, as_json: AsJson = False) -> None:
+    """Show what a recording, model, result or test was made from, and what was made from it.
+
+    Args:
+        thing: Its name or id.
+    """
+    with opened(project) as store:
+        found = sorilab.lineage(store, sorilab.find(store, thing))
+    groups = {"made_from": _rows(found.made_from), "made_into": _rows(found.made_into)}
+    if as_json:
+        print_json(groups | {"withdrawn": found.withdrawn})
+        return
+    for (title, rows), records in zip(groups.items(), (found.made_from, found.made_into), strict=True):
+        print(f"{title.replace('_', ' ').capitalize()}: {census(records) or 'nothing'}.")
+        print_table([row | {"id": row["id"][:SHORT_ID]} for row in rows])
+    if found.withdrawn:
+        print(f"{counted(found.withdrawn, 'source')} of it has since been withdrawn.")
+
+
+@app.command
+def delete(project: ProjectPath, things: list[str], /) -> None:
+    """Move things to the trash, and say what depends on them.
+
+    Args:
+        things: Their names or ids. A subject takes their recordings along.
+    """
+    with opened(project) as store:
+        print(sorilab.delete(store, [sorilab.find(store, thing) for thing in things]))
+
+
+@app.command
+def restore(project: ProjectPath, things: list[str], /) -> None:
+    """Bring things back from the trash.
+
+    Args:
+        things: Their names or ids.
+    """
+    with opened(project) as store:
+        held = sorilab.trashed(store)
+        sorilab.restore(store, [anything_named(held, thing, "The trash has nothing") for thing in things])
+
+
+@app.command
+def trash(project: ProjectPath, /, *, empty: Switch = False, as_json: AsJson = False) -> None:
+    """List the trash.
+
+    Args:
+        empty: Erase it for good, here and in every copy or back-up that later meets this project.
+    """
+    with opened(project) as store:
+        held = sorilab.trashed(store)
+        if empty and not held:
+            raise SorilabError("The trash is empty already.")
+        outcome = sorilab.erase(store, held, "The trash was emptied.").summary() if empty else ""
+    if as_json:
+        print_json(_rows(held))
+    elif held and not empty:
+        print_table(_rows(held))
+    else:
+        print(outcome or "The trash is empty.")
+
+
+def _rows(records: list[Record]) -> list[dict[str, str]]:
+    return [{"kind": noun(record.KIND), "name": record.title, "id": record.id} for record in records]

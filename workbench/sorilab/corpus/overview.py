@@ -1,0 +1,110 @@
+"""The state of the corpus at a glance."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from sorilab.corpus.copies import last_back_up
+from sorilab.corpus.subjects import subjects_by_key
+from sorilab.labelling.versions import counting, in_conflict, speech_heads
+from sorilab_projects import Project
+from sorilab_projects.records.labels import Labels
+from sorilab_projects.records.recordings import Recording
+from sorilab_projects.records.sessions import Session
+from sorilab_projects.records.subjects import Subject
+
+FINISHED = "done"
+
+
+@dataclass
+class Tally:
+    """Some recordings. Labelled speech is that which a person has finished with."""
+
+    recordings: int = 0
+    duration_s: float = 0.0
+    labelled_s: float = 0.0
+    flagged: int = 0
+
+    @property
+    def labelled_share(self) -> float | None:
+        return self.labelled_s / self.duration_s if self.duration_s else None
+
+    def count(self, recording: Recording, labelled: bool) -> None:
+        duration_s = recording.duration_s
+        self.recordings += 1
+        self.duration_s += duration_s
+        self.labelled_s += duration_s * labelled
+        self.flagged += bool(recording.flags)
+
+
+@dataclass
+class Overview:
+    """Attributes:
+    labels: By recording key, how far its speech tier is: automatic, begun, done, or in conflict.
+    conflicts: The keys of the recordings and subjects that two copies of the project changed apart.
+    """
+
+    recordings: list[Recording]
+    subjects: dict[str, Subject]
+    sessions: list[Session]
+    labels: dict[str, str]
+    conflicts: set[str]
+    speech: Tally
+    noise: Tally
+    by_subject: dict[str | None, Tally]
+    by_session: dict[str | None, Tally]
+    backed_up: datetime | None
+
+    def subject_name(self, key: str | None) -> str:
+        subject = self.subjects.get(key or "")
+        return subject.name if subject else ""
+
+
+def overview(project: Project) -> Overview:
+    """Read from the index alone."""
+    recordings = project.current(Recording)
+    labels = {key: _label_state(heads) for key, heads in speech_heads(project).items()}
+    speech, noise = Tally(), Tally()
+    by_subject: dict[str | None, Tally] = defaultdict(Tally)
+    by_session: dict[str | None, Tally] = defaultdict(Tally)
+    for recording in recordings:
+        session = recording.take.session if recording.take else None
+        spoken = (speech, by_subject[recording.subject], by_session[session])
+        for tally in spoken if recording.kind == "speech" else (noise,):
+            tally.count(recording, labels.get(recording.key) == FINISHED)
+    back_up = last_back_up(project)
+    return Overview(
+        recordings,
+        subjects_by_key(project),
+        project.current(Session),
+        labels,
+        {
+            key
+            for kind in (Recording, Subject)
+            for key, heads in project.heads(kind).items()
+            if len(heads) > 1
+        },
+        speech,
+        noise,
+        by_subject,
+        by_session,
+        back_up.created if back_up else None,
+    )
+
+
+def disk_bytes(project: Project) -> int:
+    total = 0
+    for path in [project.root] if project.root.is_file() else [project.layout.index, *project.files()]:
+        with suppress(OSError):
+            total += path.stat().st_size
+    return total
+
+
+def _label_state(heads: list[Labels]) -> str:
+    version = counting(heads)
+    if version is None:
+        return "in conflict" if in_conflict(heads) else ""
+    if not version.by_person:
+        return "automatic"
+    return FINISHED if version.accepted else "begun"

@@ -1,0 +1,83 @@
+"""What a thing was made from, and what was made from it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from sorilab.wording import counted
+from sorilab_projects import Project
+from sorilab_projects.records.base import Record
+from sorilab_projects.withdrawal import withdrawn
+
+# Where a kind's name is not what people call one of it.
+NOUNS = {
+    "labels": "label tier",
+    "votes": "sitting",
+    "stimuli": "stimulus set",
+    "prompts": "prompt list",
+    "test": "listening test",
+    "measures": "table of measures",
+}
+
+
+class Lineage(NamedTuple):
+    """A thing's relatives, the nearest first.
+
+    Attributes:
+        made_from: The exact versions that went into it, at any remove.
+        made_into: The things that any version of it went into, at any remove.
+        withdrawn: How many of its own sources have since been erased.
+    """
+
+    made_from: list[Record]
+    made_into: list[Record]
+    withdrawn: int
+
+
+class Provenance:
+    """The links between all of a project's records, as they were when it was made."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._records = {record.id: record for record in project.everything()}
+        self._sources = {record.id: record.sources() for record in self._records.values()}
+        self._products: dict[str, set[str]] = defaultdict(set)
+        self._newest = {record.key: record for record in self._records.values()}
+        for record in self._records.values():
+            for source in self._sources[record.id] & self._records.keys():
+                self._products[self._records[source].key].add(record.key)
+
+    def lineage(self, record: Record) -> Lineage:
+        found = [self._records[one] for one in _reach([record.id], self._sources) if one in self._records]
+        earlier = {parent for one in (record, *found) for parent in one.parents}
+        made_from = [one for one in found if one.key != record.key and one.id not in earlier]
+        return Lineage(made_from, self.made_into([record]), len(record.sources() & withdrawn(self._project)))
+
+    def made_into(self, records: Iterable[Record]) -> list[Record]:
+        return [self._newest[key] for key in _reach([record.key for record in records], self._products)]
+
+
+def lineage(project: Project, record: Record) -> Lineage:
+    """What a record was made from, and what was made from it."""
+    return Provenance(project).lineage(record)
+
+
+def noun(kind: str) -> str:
+    return NOUNS.get(kind, kind.replace("_", " "))
+
+
+def census(records: Iterable[Record]) -> str:
+    """`2 models, 1 listening test`."""
+    counts = Counter(kind for kind, _ in dict.fromkeys((record.KIND, record.key) for record in records))
+    plurals = {"measures": "tables of measures", "dispatch": "dispatches", "study": "studies"}
+    return ", ".join(counted(count, noun(kind), plurals.get(kind, "")) for kind, count in counts.items())
+
+
+def _reach(starts: list[str], links: Mapping[str, set[str]]) -> list[str]:
+    """Everything that links lead to, breadth first, without the starts."""
+    order, seen = list(starts), set(starts)
+    for node in order:
+        fresh = sorted(links.get(node, set()) - seen)
+        order += fresh
+        seen.update(fresh)
+    return order[len(starts) :]
