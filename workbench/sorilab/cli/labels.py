@@ -1,0 +1,164 @@
+"""`sorilab labels detect`, `learn`, `import`, `use` and `export`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from sorilab.cli.app import AsJson, ProjectPath, labels
+from sorilab.cli.output import notice, opened, print_json, terminal_progress
+from sorilab_projects import SorilabError
+
+if TYPE_CHECKING:
+    from sorilab.labelling.importing import Imported
+
+Repeatable = Annotated[list[str] | None, Parameter(consume_multiple=False)]
+
+
+@labels.command
+def detect(
+    project: ProjectPath,
+    *,
+    recording: Repeatable = None,
+    model: str | None = None,
+    again: Annotated[bool, Parameter(negative=())] = False,
+    as_json: AsJson = False,
+) -> int:
+    """Pre-label speech and non-speech in the tier `speech`. A person's labels are never touched.
+
+    Parameters
+    ----------
+    recording
+        Only this recording. May be repeated.
+    model
+        A detector by its name. By default the last one learnt that helped, or else the built-in one.
+    again
+        Also redo the recordings that this detector has pre-labelled already.
+    """
+    from sorilab.labelling.prelabelling import detect_speech
+
+    with opened(project) as found, terminal_progress("Pre-labelling") as progress:
+        detection = detect_speech(found, recording, model=model, again=again, progress=progress)
+    for failure in detection.failures:
+        notice(failure)
+    print_json(detection) if as_json else print(detection.summary())
+    return int(bool(detection.failures))
+
+
+@labels.command(name="import")
+def import_(
+    project: ProjectPath,
+    *files: Path,
+    recording: str | None = None,
+    speech_tier: Repeatable = None,
+    non_speech: Repeatable = None,
+    labeller: str | None = None,
+    as_json: AsJson = False,
+) -> int:
+    """Import TextGrid, ELAN, Audacity, HTK, ESPS, TIMIT, RTTM or CSV labels, by file or by folder.
+
+    Parameters
+    ----------
+    files
+        Label files or folders. Each goes to the recording that has its name.
+    recording
+        The recording that they all belong to, whatever their names.
+    speech_tier
+        Also make the speech tier from this tier: its labels are speech, its gaps non-speech. May be repeated.
+    non_speech
+        A label that means non-speech, in place of the usual sil, sp, pau and so on. May be repeated.
+    labeller
+        Who made the labels. By default your user name.
+    """
+    from sorilab.labelling.importing import import_labels
+
+    if not files:
+        raise SorilabError("Name the label files, or their folder, after the project.")
+    with opened(project) as found, terminal_progress("Importing labels") as progress:
+        imported = import_labels(
+            found,
+            files,
+            recording=recording,
+            speech_tier=speech_tier,
+            non_speech=non_speech,
+            labeller=labeller,
+            progress=progress,
+        )
+    return _report(imported, as_json)
+
+
+@labels.command
+def use(
+    project: ProjectPath,
+    *tiers: str,
+    recording: Repeatable = None,
+    non_speech: Repeatable = None,
+    labeller: str | None = None,
+    as_json: AsJson = False,
+) -> int:
+    """Make the speech tier from other tiers: their labels are speech, their gaps non-speech.
+
+    Parameters
+    ----------
+    tiers
+        The names of the tiers, such as words.
+    recording
+        Only this recording. May be repeated. By default all that have such a tier.
+    non_speech
+        A label that means non-speech, in place of the usual sil, sp, pau and so on. May be repeated.
+    labeller
+        Who made the labels. By default your user name.
+    """
+    from sorilab.labelling.importing import use_as_speech
+
+    if not tiers:
+        raise SorilabError("Name the tier to make the speech tier from, after the project.")
+    with opened(project) as found, terminal_progress("Making speech tiers") as progress:
+        made = use_as_speech(
+            found, recording, tiers, non_speech=non_speech, labeller=labeller, progress=progress
+        )
+    return _report(made, as_json)
+
+
+@labels.command
+def export(
+    project: ProjectPath,
+    folder: Path,
+    *,
+    format: str = "textgrid",
+    recording: Repeatable = None,
+    tier: Repeatable = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write each recording's labels to a file of its name.
+
+    Parameters
+    ----------
+    folder
+        Where to write. A different file of the same name is kept, ending in .bak.
+    format
+        textgrid, elan, audacity, rttm, csv, or frames for a NumPy array of 10 ms frames.
+    recording
+        Only this recording. May be repeated.
+    tier
+        Only this tier. May be repeated.
+    """
+    from sorilab.labelling.exporting import export_labels
+
+    with opened(project) as found, terminal_progress("Exporting labels") as progress:
+        exported = export_labels(
+            found, folder, format=format, recordings=recording, tiers=tier, progress=progress
+        )
+    for note in exported.notes:
+        notice(note)
+    print_json(exported) if as_json else print(exported.summary())
+
+
+def _report(imported: "Imported", as_json: bool) -> int:
+    for message in (*imported.notes, *imported.failures):
+        notice(message)
+    if as_json:
+        print_json(imported)
+    elif imported.tiers:
+        print(imported.summary())
+    return int(bool(imported.failures))
