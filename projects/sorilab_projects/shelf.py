@@ -47,7 +47,7 @@ class Shelf(Generic[R]):
             return set(self._names)
 
     def edition(self) -> int:
-        """A number that grows whenever a record comes or goes. It never waits for another thread's reading."""
+        """A number that grows whenever a record comes or goes. It never waits for another thread."""
         if self._guard.acquire(blocking=False):
             try:
                 self._look()

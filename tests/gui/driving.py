@@ -39,3 +39,26 @@ def wait_for_work(qtbot, window):
 
 def messages(window):
     return "\n".join(message for message, _ in window.notices.history)
+
+
+def dialog():
+    """The dialog that is open."""
+    found = QApplication.activeModalWidget()
+    assert found is not None, "no dialog is open"
+    return found
+
+
+def choose_from_menu(button, caption):
+    [action] = [action for action in button.menu().actions() if action.text() == caption]
+    action.trigger()
+
+
+def type_into(field, text):
+    field.selectAll()
+    QTest.keyClick(field, Qt.Key.Key_Backspace)
+    QTest.keyClicks(field, text)
+
+
+def click_row(table, place, modifier=Qt.KeyboardModifier.NoModifier):
+    centre = table.visualRect(table.model().index(place, 0)).center()
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, modifier, centre)

@@ -43,7 +43,7 @@ def edit(
 
 @subjects.command
 def unite(project: ProjectPath, keep: str, other: str, /) -> None:
-    """Declare two subjects one person. The first gets all the recordings, and the stricter of each consent."""
+    """Declare two subjects one person. The first gets all the recordings, and the stricter consent."""
     with opened(project) as store:
         sorilab.unite_subjects(store, keep, other)
 

@@ -160,7 +160,8 @@ def _describe(
     channels: Sequence[int],
     format: SoundFormat,
 ) -> None:
-    rows, utterances = [], []
+    rows: list[tuple[object, ...]] = []
+    utterances = []
     for recording, path in written:
         subject = subjects.get(recording.subject or "")
         speaker, sex = (subject.name, subject.sex) if subject else ("", "")
@@ -184,15 +185,17 @@ def _describe(
         utterances.append(
             kaldi.Utterance(path, recording.subject or recording.key, speaker, sex, recording.text)
         )
-    write_csv(_free_table_path(folder), TABLE_HEADER, rows)
+    _write_table(folder, rows)
     if format == "kaldi":
         kaldi.write_data_folder(folder, utterances)
 
 
-def _free_table_path(folder: Path) -> Path:
-    """An earlier export's table may describe other files, or hold the user's notes."""
+def _write_table(folder: Path, rows: list[tuple[object, ...]]) -> None:
+    """An earlier export's table may describe other files, or hold the user's notes, so it is kept."""
+    fresh = folder / f".{TABLE}.partial"
+    write_csv(fresh, TABLE_HEADER, rows)
     path, number = folder / TABLE, 1
-    while path.exists():
+    while path.exists() and path.read_bytes() != fresh.read_bytes():
         number += 1
         path = folder / TABLE.replace(".", f"-{number}.")
-    return path
+    fresh.replace(path)

@@ -36,9 +36,7 @@ class ImportedSounds:
         if self.duplicates:
             parts.append(f"The project had {counted(len(self.duplicates), 'file')} already.")
         if self.problems:
-            parts.append(
-                f"There {'was' if len(self.problems) == 1 else 'were'} {counted(len(self.problems), 'problem')}."
-            )
+            parts.append(f"Met {counted(len(self.problems), 'problem')}.")
         return "\n".join([" ".join(parts), *self.problems])
 
 
@@ -154,13 +152,13 @@ class _Importer:
     ) -> Iterator[Samples]:
         digest = hashlib.sha256()
         count = 0
-        for pieces in zip_longest(*(reader.blocks() for reader in readers), fillvalue=()):
+        for pieces in zip_longest(*(reader.blocks() for reader in readers), fillvalue=np.empty(0)):
             if len(set(map(len, pieces))) > 1:
                 raise SorilabError(
                     f"The files of {recording.name} differ in length, so they are not in sync."
                 )
             progress(count / max(readers[0].stated_samples, 1), recording.name)
-            block = np.hstack(pieces) if len(pieces) > 1 else np.asarray(pieces[0])
+            block = np.hstack(pieces) if len(pieces) > 1 else pieces[0]
             digest.update(block.data)
             count += len(block)
             yield block

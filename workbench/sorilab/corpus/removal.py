@@ -58,7 +58,7 @@ def trashed(project: Project) -> list[Record]:
 
 
 def restore(project: Project, records: Iterable[Record]) -> None:
-    """Brings things back from the trash: a subject with what was deleted with them, a recording with its subject."""
+    """Brings things back: a subject with what was deleted with them, a recording with its subject."""
     things = list(records)
     subjects = {record.key for record in things if isinstance(record, Subject)}
     keys = {record.key for record in things} | {one.subject for one in things if isinstance(one, Recording)}
@@ -84,7 +84,7 @@ def holdings(project: Project, records: Sequence[Record]) -> Holdings:
 
 
 def erase(project: Project, records: Sequence[Record], reason: str = "") -> Holdings:
-    """Deletes things for good, with all that belongs to them, here and in any copy that is merged with this."""
+    """Deletes things for good, with all that belongs to them, here and in any copy that later meets this."""
     if not records:
         raise SorilabError("Nothing is chosen, so there is nothing to erase.")
     found = holdings(project, records)

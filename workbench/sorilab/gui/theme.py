@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -109,8 +110,9 @@ def apply_theme(name: str) -> None:
     if not application.styleSheet():
         application.setStyle("Fusion")
     application.setPalette(_palette(chosen))
-    sheet = files("sorilab_resources").joinpath("themes", "style.qss").read_text(encoding="utf-8")
-    application.setStyleSheet(Template(sheet).substitute(asdict(chosen)))
+    folder = Path(str(files("sorilab_resources") / "themes"))
+    sheet = Template((folder / "style.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute(asdict(chosen), folder=folder.as_posix()))
     themes().changed.emit()
 
 

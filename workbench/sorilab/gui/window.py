@@ -1,7 +1,9 @@
 """The main window: the rail, one screen at a time, notices and the jobs tray."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget
 
@@ -20,6 +22,8 @@ from sorilab_projects import Project
 
 
 class Window(QMainWindow):
+    _opened = Signal(object)
+
     def __init__(self) -> None:
         super().__init__()
         apply_theme(preference("theme"))
@@ -27,6 +31,8 @@ class Window(QMainWindow):
         self.workspace: Workspace | None = None
         self.screens: dict[ScreenName, Screen] = {}
         self.current: ScreenName | None = None
+        self._opener = ThreadPoolExecutor(1, "opener")
+        self._opened.connect(self._show_opened, Qt.ConnectionType.QueuedConnection)
         self.rail = Rail()
         self.rail.chosen.connect(self.go_to)
         self.rail.mark(None)
@@ -45,9 +51,18 @@ class Window(QMainWindow):
         self.resize(1366, 720)
 
     def open_folder(self, folder: Path, *, new: bool = False) -> None:
-        """Opens or creates a project. If that fails, the one that is open stays open."""
-        if self._may_close():
-            self.show_project(Project.create(folder) if new else Project.open(folder))
+        """Opens or creates a project. If that fails, the one that is open stays open.
+
+        Recovering a long take may need minutes, so it happens in a thread.
+        """
+        if not self.isEnabled() or not self._may_close():
+            return
+        self.setEnabled(False)
+        self.statusBar().showMessage(f"Opening {folder}…")
+        self.statusBar().show()
+        self._opener.submit(Project.create if new else Project.open, folder).add_done_callback(
+            self._opened.emit
+        )
 
     def show_project(self, project: Project) -> None:
         self._close_project()
@@ -59,8 +74,8 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{project.name} – Sorilab")
         remember_project(project.root)
         self.go_to("project")
-        if messages := project.notices + project.damaged():
-            self.notices.post("\n".join(messages), "warning")
+        if project.notices:
+            self.notices.post("\n".join(project.notices), "warning")
 
     def go_to(self, name: ScreenName, key: str = "") -> None:
         assert self.workspace is not None
@@ -88,6 +103,14 @@ class Window(QMainWindow):
         event.setAccepted(self._may_close())
         if event.isAccepted():
             self._close_project()
+
+    def _show_opened(self, opening: Future[Project]) -> None:
+        self.setEnabled(True)
+        self.statusBar().hide()
+        if error := opening.exception():
+            self.report(error)
+        else:
+            self.show_project(opening.result())
 
     def _refresh(self) -> None:
         if self.current is not None:

@@ -53,14 +53,15 @@ class RecordingsPage(Page[Recording]):
             shortcut(menu, "", caption, partial(self._ask_for, field))
         shortcut(menu, "", "Channels…", self._ask_for_channels)
         menu.addSeparator()
-        for caption, change in {
+        changes: dict[str, dict[str, Any]] = {
             "Make it speech": {"kind": "speech"},
             "Make it noise": {"kind": "noise"},
             "Put on the training side": {"split": "train"},
             "Put on the test side": {"split": "test"},
             "Leave the side open": {"split": None},
             "Keep as shown, ending a conflict": {},
-        }.items():
+        }
+        for caption, change in changes.items():
             shortcut(menu, "", caption, partial(self._apply, change))
         self.add_buttons(
             Button("Label", self._label, key="L", icon="tag-outline", tip="Open in the labelling editor"),

@@ -43,7 +43,7 @@ class ProjectScreen(Screen):
         self.products = ProductsPage(workspace)
         self.trash = TrashPage(workspace)
         self.tabs = QTabWidget()
-        self.tabs.setCornerWidget(self.search)
+        self.tabs.setCornerWidget(pane(row(self.search)))
         for page in (self.recordings, self.subjects, SessionsPage(workspace), self.products, self.trash):
             self.tabs.addTab(page, page.table.accessibleName())
             page.table.selection_changed.connect(self._describe)
@@ -103,6 +103,8 @@ class ProjectScreen(Screen):
         self._turn_page()
         if first and self.isVisible():
             self.page.table.setFocus()
+        if first and (damage := self.project.damaged()):
+            self.workspace.notify("\n".join(damage), "warning")
         self.workspace.background(lambda: disk_bytes(self.project), self.tiles.show_disk_use)
         if self._stale:
             self.refresh()

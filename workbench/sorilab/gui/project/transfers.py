@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from pydantic import Field
 from PySide6.QtWidgets import QWidget
@@ -34,9 +34,7 @@ class Outcome(Protocol):
 
 class ImportOptions(Frozen):
     kind: SoundKind = Field("speech", title="They hold")
-    split: Split | None = Field(
-        None, title="Fixed side", description="Without one, training splits by speaker."
-    )
+    split: Split | None = Field(None, title="Split", description="Without one, training splits by speaker.")
     subject: str = Field("", title="One speaker for all", json_schema_extra=ADVANCED)
     ultrasonic: str = Field(
         "", title="Ultrasonic channels", description="Such as 2-5.", json_schema_extra=ADVANCED
@@ -85,35 +83,35 @@ class Transfers:
     def more_button(self) -> Button:
         button = Button("Whole project", icon="database-outline")
         menu = button.add_menu()
-        self.actions = {
-            caption: shortcut(menu, "", caption, slot)
-            for caption, slot in {
-                "Back up": self._back_up_again,
-                "Back up to another folder…": self._back_up_elsewhere,
-                "Merge a project or kit…": lambda: self._merge(
-                    choose_folder(self._parent, "Merge a project or kit")
-                ),
-                "Merge a pack…": lambda: self._merge(
-                    choose_file(self._parent, "Merge a pack", "Packs (*.h5)")
-                ),
-                "Pack as one file…": partial(self._pack, None),
-                "Export all recordings…": partial(self._ask_to_export, None),
-                "Check every file": self._check,
-                "Repair from a back-up…": self._repair,
-            }.items()
+        slots: dict[str, Callable[[], object]] = {
+            "Back up": self._back_up_again,
+            "Back up to another folder…": self._back_up_elsewhere,
+            "Merge a project or kit…": lambda: self._merge(
+                choose_folder(self._parent, "Merge a project or kit")
+            ),
+            "Merge a pack…": lambda: self._merge(choose_file(self._parent, "Merge a pack", "Packs (*.h5)")),
+            "Pack as one file…": partial(self._pack, None),
+            "Export all recordings…": partial(self._ask_to_export, None),
+            "Check every file": self._check,
+            "Repair from a back-up…": self._repair,
         }
+        for caption, slot in slots.items():
+            shortcut(menu, "", caption, slot)
         return button
 
     def ask_to_import(self, paths: Sequence[Path]) -> None:
         def start(options: ImportOptions) -> None:
-            settings = vars(options) | {"ultrasonic": channel_numbers(options.ultrasonic)}
+            settings: dict[str, Any] = vars(options) | {"ultrasonic": channel_numbers(options.ultrasonic)}
             self._workspace.run(
                 "Importing", partial(sorilab.import_sounds, self._project, paths, **settings), self._tell
             )
 
         if paths:
             what = str(paths[0]) if len(paths) == 1 else counted(len(paths), "item")
-            text = f"{what}\n\nA folder's name becomes the speaker, or the kind of noise, unless a table beside the audio says."
+            text = (
+                f"{what}\n\nEach folder's name becomes the speaker, or the kind of noise, of the files in it. "
+                "A table beside the audio can give speakers, sexes, texts and splits."
+            )
             noisy = any("noise" in part.lower() for part in paths[0].parts[-3:])
             FormDialog(
                 self._parent,
@@ -137,7 +135,7 @@ class Transfers:
 
     def _ask_to_export(self, recordings: Sequence[Recording] | None) -> None:
         def start(options: ExportOptions) -> None:
-            settings = vars(options) | {
+            settings: dict[str, Any] = vars(options) | {
                 "channels": channel_numbers(options.channels),
                 "recordings": recordings,
             }

@@ -41,6 +41,7 @@ class SettingsForm(QWidget, Generic[M]):
         plain, advanced = QFormLayout(), QFormLayout()
         for name, field in self._fields.items():
             caption = label(_title(name, field))
+            caption.setMinimumHeight(self.editors[name].sizeHint().height())
             for widget in (caption, self.editors[name]):
                 widget.setToolTip(as_html(field.description or ""))
             is_advanced = isinstance(field.json_schema_extra, dict) and field.json_schema_extra.get(

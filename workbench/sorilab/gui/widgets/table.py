@@ -154,7 +154,8 @@ class Table(QTableView, Generic[T]):
         self._refill()
 
     def selected_rows(self) -> list[T]:
-        spans = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.size()))
         places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
         return [self.rows[place] for place in sorted(places)]
 
