@@ -36,5 +36,5 @@ def label(project, recording, labeller, *strokes, role="correct", accept=True):
         paint(take, *stroke)
     if accept:
         take.accept()
-    take.close()
+    take.store()
     return take

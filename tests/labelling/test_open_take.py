@@ -27,7 +27,7 @@ def frames_of(project, recording):
 def test_looking_at_a_take_stores_nothing(project):
     recording = prelabelled(project)
     before = set(project.root.rglob("*.*"))
-    OpenTake(project, recording, "Ara").close()
+    OpenTake(project, recording, "Ara").store()
     assert set(project.root.rglob("*.*")) == before
 
 
@@ -35,7 +35,7 @@ def test_edits_that_are_all_undone_store_nothing(project):
     take = OpenTake(project, prelabelled(project), "Ara")
     paint(take, 0, 10, SPEECH)
     take.undo()
-    take.close()
+    take.store()
     assert [version.origin for version in Project.open(project.root).versions(Labels)] == ["automatic"]
 
 
@@ -72,7 +72,7 @@ def test_prelabels_stored_during_an_edit_never_displace_it(project):
     take = OpenTake(project, recording, "Ara")
     paint(take, 0, 100, SPEECH)
     prelabel(project, recording, speech=())
-    take.close()
+    take.store()
     prelabel(project, recording, speech=())
     assert frames_of(project, recording).all()
 
@@ -82,8 +82,8 @@ def test_two_windows_on_one_take_make_a_conflict_that_keeps_both_and_does_not_tr
     ara, bo = OpenTake(project, recording, "Ara"), OpenTake(project, recording, "Bo")
     paint(ara, 10, 20, SPEECH)
     paint(bo, 50, 60, NON_SPEECH)
-    ara.close()
-    bo.close()
+    ara.store()
+    bo.store()
     assert versions.speech_frames(project, recording).version is None
     assert (frames_of(project, recording) == -1).all()
     again = OpenTake(project, recording, "Cy")
@@ -111,7 +111,7 @@ def test_text_tiers_are_added_renamed_removed_and_brought_back(project):
     take.remove_tier("notes")
     with pytest.raises(SorilabError, match="already"):
         take.add_tier("speech", "interval")
-    take.close()
+    take.store()
     tiers = versions.current_tiers(project, recording)
     assert [tier.name for tier in tiers] == ["speech", "낱말"]
     assert tiers[1].labels == (Label(1234, 5679, "소리 <b>"),)
@@ -140,7 +140,7 @@ def test_any_edits_undos_and_pauses_are_stored_as_shown_and_undo_to_the_start(da
         assert versions.current_tiers(project, recording) == take.tiers
         while take.undo():
             pass
-        take.close()
+        take.store()
         assert versions.current_tiers(project, recording) == take.tiers == start
 
 

@@ -96,7 +96,7 @@ def test_adjudication_walks_the_disagreements_and_leaves_the_agreement_as_it_was
     desk = Desk(OpenTake(project, doubled, "Cy", "adjudicate"))
     assert desk.step_place(1) == "Disagreement 1 of 2"
     desk.adopt(0)
-    desk.take.close()
+    desk.take.store()
     assert versions.speech_frames(project, doubled).frames[55:60].tolist() == [-1] * 5
 
     desk = Desk(OpenTake(project, doubled, "Cy"))

@@ -8,6 +8,7 @@ from sorilab.labelling.agreement import Agreement, compare, disagreements, pool
 from sorilab.labelling.opinions import SpeechState, speech_recordings, speech_states
 from sorilab.labelling.versions import read_frames, read_tier
 from sorilab.progress import SILENT, Progress
+from sorilab.wording import counted
 from sorilab_projects import Project
 from sorilab_projects.records.labels import Labels
 from sorilab_projects.records.recordings import Recording
@@ -48,15 +49,13 @@ class LabellerAgreement:
 
     def summary(self) -> str:
         total = self.agreement
-        takes = "1 take" if len(self.takes) == 1 else f"{len(self.takes)} takes"
+        takes = counted(len(self.takes), "take")
         lines = [f"{self.first} and {self.second}: {takes}, {total.frames:,} frames that both labelled."]
         if total.share is not None:
             kappa = "undefined" if total.kappa is None else f"{total.kappa:.3f}"
             lines.append(f"They agree on {total.share:.2%} of the frames. Cohen's kappa is {kappa}.")
         for name, differences in (("Onsets", total.onsets), ("Offsets", total.offsets)):
-            found = (
-                f"{name}: {len(differences.matched_ms)} matched, {differences.unmatched} without a partner."
-            )
+            found = f"{name}: {len(differences.matched_ms)} matched, {differences.unmatched} not."
             if differences.median_ms is not None and differences.bias_ms is not None:
                 side = "earlier" if differences.bias_ms < 0 else "later"
                 found += (
@@ -82,7 +81,7 @@ class LabellerAgreement:
 
 def label_agreement(project: Project, *, progress: Progress = SILENT) -> list[LabellerAgreement]:
     """How well each pair of labellers agrees on the takes that both accepted, before any adjudication."""
-    states = speech_states(project)
+    states = speech_states(project.heads(Labels).values())
     doubled = [
         (recording, state)
         for recording in sorted(speech_recordings(project), key=lambda recording: recording.name)

@@ -97,8 +97,9 @@ class Desk:
         times = (self.to_units(end, self.tier) for end in (anchor, anchor if cursor is None else cursor))
         self._select(*(min(max(time, 0), self._length) for time in times))
 
-    def select_label(self, label: Label) -> None:
-        self._select(label.start, label.stop)
+    def select_span(self, start: int, stop: int) -> None:
+        """Selects between two times in the active tier's own units."""
+        self._select(start, stop)
 
     def label_at(self, sample: float) -> Label:
         """The active tier's label, or gap, that covers a sample."""

@@ -52,7 +52,7 @@ class _Line:
 
 
 class OpenTake:
-    """A recording's tiers, open for one labeller in one role. Call `close` when leaving it.
+    """A recording's tiers, open for one labeller in one role. Call `store` when leaving it.
 
     Attributes:
         role: As asked, except that a speech tier in conflict can only be adjudicated.
@@ -68,7 +68,9 @@ class OpenTake:
         self.opinions: list[Opinion] = []
         self._done: list[Change] = []
         self._undone: list[Change] = []
-        state = speech_states(project).get(recording.key) or SpeechState()
+        lines = versions.recording_heads(project, recording)
+        self._seen = {head.id for heads in lines for head in heads}
+        state = speech_states(lines).get(recording.key) or SpeechState()
         adjudicating = state.adjudicating or (role == "adjudicate" and len(state.opinions(project)) > 1)
         self.role: Role = role if role == "second" else "adjudicate" if adjudicating else "correct"
         opener = {"correct": self._first, "second": self._second, "adjudicate": self._adjudication}
@@ -76,7 +78,7 @@ class OpenTake:
         self.probability = self._probability()
         # Words and phones would give the first labeller's boundaries away.
         if self.role != "second":
-            for heads in versions.tier_heads(project).get(recording.key, []):
+            for heads in lines:
                 shown = Labels.among(heads)
                 if shown.tier != SPEECH_TIER and not shown.removed:
                     self._lines[shown.tier] = _Line(versions.read_tier(project, shown), heads)
@@ -84,6 +86,14 @@ class OpenTake:
     @property
     def tiers(self) -> list[Tier]:
         return [line.tier for line in self._lines.values()]
+
+    @property
+    def outdated(self) -> bool:
+        """Whether something else has stored labels since the take was opened, and no edit is under way."""
+        if any(line.journal for line in self._lines.values()):
+            return False
+        lines = versions.recording_heads(self.project, self.recording)
+        return any(head.id not in self._seen for heads in lines for head in heads)
 
     @property
     def can_undo(self) -> bool:
@@ -156,11 +166,9 @@ class OpenTake:
             elif line.journal:
                 self._seal(line)
 
-    def close(self) -> None:
-        self.store()
-
     def add_tier(self, name: str, kind: TierKind) -> None:
-        self._put(Tier(name.strip(), kind), self._free_position())
+        places = [versions.tier_place(line.heads) for line in self._lines.values() if line.heads]
+        self._put(Tier(name.strip(), kind), max([0, *places]) + 1)
 
     def rename_tier(self, name: str, new_name: str) -> None:
         """The labels go on under the new name, and the old name's versions stay in the history."""
@@ -215,9 +223,11 @@ class OpenTake:
         return versions.read_probability(self.project, self.project.get(Labels, start)) if start else None
 
     def _next_version(self, line: _Line) -> Labels:
-        return versions.next_version(
+        version = versions.next_version(
             self.recording, line.tier, line.heads, line.origin, labeller=self.labeller, **line.fields
         )
+        self._seen.add(version.id)
+        return version
 
     def _journal(self, line: _Line) -> Journal:
         if line.journal is None:
@@ -245,15 +255,13 @@ class OpenTake:
         if tier.name in self._lines:
             raise SorilabError(f"This take has a tier called '{tier.name}' already. Choose another name.")
         tier.check(self.length(tier))
-        heads = versions.heads_of(self.project, tier_key(self.recording.key, tier.name))
+        heads = self.project.heads_of(Labels, tier_key(self.recording.key, tier.name))
         line = _Line(tier, heads)
         version = self._next_version(line).replace(position=position)
         line.heads = [self.project.add(version, tables={versions.TABLE: tier.labels})]
-        ordered = sorted([*self._lines.values(), line], key=_place)
-        self._lines = {each.tier.name: each for each in ordered}
-
-    def _free_position(self) -> int:
-        return 1 + max(_place(line) for line in self._lines.values())
+        speech, *others = *self._lines.values(), line
+        others.sort(key=lambda each: versions.tier_place(each.heads))
+        self._lines = {each.tier.name: each for each in (speech, *others)}
 
     def _require_free_text(self, name: str) -> None:
         if name == SPEECH_TIER:
@@ -262,7 +270,3 @@ class OpenTake:
             raise SorilabError(
                 f"Two people changed the tier '{name}' apart. Restore the one to keep from the history."
             )
-
-
-def _place(line: _Line) -> int:
-    return -1 if line.tier.kind == "speech" else Labels.among(line.heads).position

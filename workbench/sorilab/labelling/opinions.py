@@ -4,7 +4,7 @@ Opinions come from blind double labelling, or from a conflict between two copies
 way neither person saw the other's work.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -52,13 +52,13 @@ class SpeechState:
         return list(found.values())
 
 
-def speech_states(project: Project) -> dict[str, SpeechState]:
-    """By recording key, where the speech tier stands. No file is opened."""
-    lines: dict[str, tuple[list[Labels], list[Labels]]] = {}
-    for heads in project.heads(Labels).values():
+def speech_states(lines: Iterable[Sequence[Labels]]) -> dict[str, SpeechState]:
+    """By recording key, where the speech tier stands, from the heads of any tiers."""
+    found: dict[str, tuple[list[Labels], list[Labels]]] = {}
+    for heads in lines:
         if heads[0].tier == SPEECH_TIER:
-            lines.setdefault(heads[0].recording, ([], []))[heads[0].blind].extend(heads)
-    return {key: SpeechState(tuple(main), tuple(blind)) for key, (main, blind) in lines.items()}
+            found.setdefault(heads[0].recording, ([], []))[heads[0].blind].extend(heads)
+    return {key: SpeechState(tuple(main), tuple(blind)) for key, (main, blind) in found.items()}
 
 
 def double_plan(project: Project) -> DoubleLabelling:

@@ -41,7 +41,7 @@ def review_queue(project: Project, role: Role = "correct", labeller: str = "") -
     Nobody is offered a take in one role that they labelled in the other, since they are not blind to
     their own work.
     """
-    recordings, states = speech_recordings(project), speech_states(project)
+    recordings, states = speech_recordings(project), speech_states(project.heads(Labels).values())
     if role == "second":
         plan = double_plan(project)
         chosen = {recording.key for recording in chosen_for_double(recordings, plan.share)}

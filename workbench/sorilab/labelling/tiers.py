@@ -22,6 +22,7 @@ FRAMES_PER_S = 100
 SPEECH = "speech"
 NON_SPEECH = "non-speech"
 UNLABELLED = ""
+MOST_ROWS = 4
 FRAME_VALUES = {SPEECH: 1, NON_SPEECH: 0, UNLABELLED: -1}
 STATES = {value: state for state, value in FRAME_VALUES.items()}
 
@@ -53,6 +54,25 @@ class Tier:
     @cached_property
     def stops(self) -> NDArray[np.int64]:
         return np.array([label.stop for label in self.labels], dtype=np.int64)
+
+    @cached_property
+    def texts(self) -> NDArray[np.object_]:
+        return np.array([label.text for label in self.labels], dtype=object)
+
+    @cached_property
+    def rows(self) -> NDArray[np.int64]:
+        """The row that each label is drawn in, so that overlapping ones stand under each other."""
+        rows = np.zeros(len(self.labels), dtype=np.int64)
+        if (self.starts[1:] < np.maximum.accumulate(self.stops)[:-1]).any():
+            free_from = [self.labels[0].start] * MOST_ROWS
+            for index, (start, stop, _) in enumerate(self.labels):
+                rows[index] = row = min(range(MOST_ROWS), key=lambda row: max(free_from[row], start))
+                free_from[row] = max(free_from[row], stop)
+        return rows
+
+    @cached_property
+    def row_count(self) -> int:
+        return int(self.rows.max(initial=0)) + 1
 
     @cached_property
     def boundaries(self) -> list[int]:

@@ -66,13 +66,18 @@ def tier_heads(project: Project) -> dict[str, list[list[Labels]]]:
         if not heads[0].blind:
             found.setdefault(heads[0].recording, []).append(heads)
     for tiers in found.values():
-        tiers.sort(key=lambda heads: (heads[0].tier != SPEECH_TIER, Labels.among(heads).position))
+        tiers.sort(key=tier_place)
     return found
 
 
-def heads_of(project: Project, key: str) -> list[Labels]:
-    """The heads of the one tier with this `tier_key`."""
-    return project.heads(Labels).get(key, [])
+def recording_heads(project: Project, recording: Recording) -> list[list[Labels]]:
+    """The heads of each tier of one recording, and of each blind opinion on it, in the tiers' order."""
+    lines = [heads for heads in project.heads(Labels).values() if heads[0].recording == recording.key]
+    return sorted(lines, key=tier_place)
+
+
+def tier_place(heads: Sequence[Labels]) -> int:
+    return -1 if heads[0].tier == SPEECH_TIER else Labels.among(heads).position
 
 
 def read_tier(project: Project, version: Labels) -> Tier:
@@ -90,13 +95,13 @@ def speech_frames(project: Project, recording: Recording) -> SpeechFrames:
 
     For many recordings, give `read_frames` each of `speech_versions`.
     """
-    version = counting(heads_of(project, tier_key(recording.key, SPEECH_TIER)))
+    version = counting(project.heads_of(Labels, tier_key(recording.key, SPEECH_TIER)))
     return SpeechFrames(read_frames(project, recording, version), version.id if version else None)
 
 
 def current_tiers(project: Project, recording: Recording) -> list[Tier]:
     """A recording's tiers as they count now, speech first. A tier in conflict is left out."""
-    versions = map(counting, tier_heads(project).get(recording.key, []))
+    versions = (counting(heads) for heads in recording_heads(project, recording) if not heads[0].blind)
     return [read_tier(project, version) for version in versions if version]
 
 
@@ -139,13 +144,13 @@ def store_tier(
 ) -> Labels:
     """Stores a whole tier as its next version. A person's is stored as accepted.
 
-    `probability` has a value for each frame, and `model` is the id of the stored detector. Bulk work
-    passes `heads` from `speech_heads` or `tier_heads`, which saves looking each tier up.
+    `probability` has a value for each frame, and `model` is the id of the stored detector. `heads` are
+    the versions that the caller saw, so that one stored meanwhile is not replaced unseen.
     """
     length = tier.length(recording.samples, recording.rate_hz)
     tier.check(length)
     if heads is None:
-        heads = heads_of(project, tier_key(recording.key, tier.name))
+        heads = project.heads_of(Labels, tier_key(recording.key, tier.name))
     fields: dict[str, object] = {"labeller": labeller, "source": source, "settings": dict(settings or {})}
     fields |= {"accepted": origin != "automatic", "made_from": tuple(filter(None, (recording.id, model)))}
     if position is not None:
@@ -174,7 +179,7 @@ def restore(project: Project, version: Labels) -> Labels:
 
     It replaces every head of its tier, so it also ends a conflict.
     """
-    heads = heads_of(project, version.key)
+    heads = project.heads_of(Labels, version.key)
     if heads == [version]:
         raise SorilabError("That version is the current one already.")
     return project.revise(version, parents=tuple(head.id for head in heads))

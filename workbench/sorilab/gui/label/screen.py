@@ -1,0 +1,156 @@
+"""The Label screen: the review queue beside the editor of one take."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget
+
+from sorilab.gui.label.editor import Editor
+from sorilab.gui.label.queue import QueuePanel
+from sorilab.gui.label.tools import Tools
+from sorilab.gui.label.two_labellers import TwoLabellersDialog
+from sorilab.gui.screen import Screen
+from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.widgets.empty_state import EmptyState
+from sorilab.gui.widgets.layout import row
+from sorilab.gui.workspace import Workspace
+from sorilab.labelling.open_take import OpenTake
+from sorilab.labelling.review import Role, review_queue
+from sorilab_projects import SorilabError
+from sorilab_projects.records.recordings import Recording
+
+NOTHING_TO_DO: dict[Role, tuple[str, str]] = {
+    "correct": ("Nothing to label yet", "Record a session or import speech. Its takes then wait here."),
+    "second": (
+        "No take waits for your second opinion",
+        "Choose the share of takes to label twice. Takes that you labelled first are not offered, "
+        "so check that the labeller's name is your own.",
+    ),
+    "adjudicate": ("Nothing to adjudicate", "A take comes here once two labellers have both accepted it."),
+}
+
+
+class LabelScreen(Screen):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Label")
+        self.queue = QueuePanel()
+        self.editor = Editor(workspace)
+        self.tools = Tools(self, self.editor, lambda: self.queue.labeller)
+        self._two = Button("Two labellers…", self._compare, icon="account-multiple-outline")
+        for button in (*self.tools.buttons, self._two):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self.header.addWidget(button)
+        self._to_sound = [
+            Button("Record", partial(workspace.go_to, "record"), icon="microphone"),
+            Button("Import speech", partial(workspace.go_to, "project"), icon="import", primary=True),
+        ]
+        self._to_share = Button("Choose the share…", self._compare, primary=True)
+        self.empty = EmptyState("tag-outline", "", "", *self._to_sound, self._to_share)
+        self._stack = QStackedWidget()
+        for page in (self.empty, self.editor):
+            self._stack.addWidget(page)
+        self.body.addLayout(layout := row(self.queue, (self._stack, 1)), 1)
+        layout.setSpacing(14)
+        self._key = ""
+        self.queue.chosen.connect(self._open_chosen)
+        self.queue.shift_changed.connect(self._begin_shift)
+        for field in (self.queue.name, self.queue.filter):
+            field.returnPressed.connect(self.editor.setFocus)
+        self.editor.accepted.connect(self._go_on)
+        self.editor.stepped.connect(self._step)
+
+    def refresh(self) -> None:
+        self._list_takes()
+        entry, take = self.queue.entry(self._key), self.editor.take
+        if entry is None or take is None:
+            entry = self.queue.next_waiting() or next(iter(self.queue.table.rows), None)
+            self._open(entry.recording if entry else None)
+        elif take.outdated or take.recording != entry.recording:
+            self._open(entry.recording)
+
+    def reveal(self, key: str) -> None:
+        self._go_to(key, "correct")
+
+    def leave(self) -> None:
+        self.editor.playback.stop()
+        self.editor.store()
+
+    def release(self) -> None:
+        self.editor.release()
+
+    def _list_takes(self) -> None:
+        entries = review_queue(self.project, self.queue.role, self.queue.labeller)
+        self.queue.set_entries(entries)
+        self.tools.offer(entries, blind=self.queue.role == "second")
+
+    def _open(self, recording: Recording | None) -> None:
+        """If the take cannot be opened, the one that is open stays, and is marked in the queue."""
+        self.editor.store()
+        try:
+            if recording is not None:
+                self.editor.open(OpenTake(self.project, recording, self.queue.labeller, self.queue.role))
+            self._key = recording.key if recording else ""
+        finally:
+            self.queue.mark(self._key)
+            self._show_page()
+
+    def _show_page(self) -> None:
+        if self._key:
+            self._stack.setCurrentWidget(self.editor)
+            if not self.queue.filter.hasFocus():
+                self.editor.setFocus()
+            return
+        self.editor.playback.stop()
+        title, advice = NOTHING_TO_DO[self.queue.role]
+        self.empty.title.setText(title)
+        self.empty.advice.setText(advice)
+        self._to_share.setVisible(self.queue.role != "correct")
+        for button in self._to_sound:
+            button.setVisible(self.queue.role == "correct")
+        self._stack.setCurrentWidget(self.empty)
+
+    def _open_chosen(self) -> None:
+        if (entry := self.queue.table.selected_row()) and entry.recording.key != self._key:
+            self._open(entry.recording)
+            self.editor.setFocus()
+            self.workspace.look_for_changes()
+
+    def _begin_shift(self) -> None:
+        self.editor.store()
+        self._key = ""
+        self.refresh()
+
+    def _go_to(self, key: str, role: Role) -> None:
+        self.editor.store()
+        self.queue.set_role(role)
+        self.queue.filter.clear()
+        self._list_takes()
+        entry = self.queue.entry(key)
+        if entry is None:
+            self._begin_shift()
+            raise SorilabError(
+                "That recording is not in your queue: it is noise, or you gave its second opinion."
+            )
+        self._open(entry.recording)
+
+    def _go_on(self) -> None:
+        self._list_takes()
+        entry = self.queue.next_waiting(self._key)
+        if entry is None:
+            self.editor.playback.stop()
+            self.workspace.notify("That was the last take in the list.")
+            return
+        self._open(entry.recording)
+        if self.editor.canvas.options.play_next:
+            self.editor.run(self.editor.play_selection)
+
+    def _step(self, way: int) -> None:
+        if entry := self.queue.beside(self._key, way):
+            self._open(entry.recording)
+            self.workspace.look_for_changes()
+
+    def _compare(self) -> None:
+        self.editor.store()
+        dialog = TwoLabellersDialog(self, self.workspace)
+        dialog.adjudication_asked.connect(partial(self._go_to, role="adjudicate"))
+        dialog.open()
