@@ -9,6 +9,11 @@ def mel(frequency_hz: ArrayLike) -> NDArray[np.floating]:
     return 2595 * np.log10(1 + np.asarray(frequency_hz, float) / 700)
 
 
+def hertz(pitch_mel: float) -> float:
+    """The inverse of `mel`."""
+    return float(700 * (10 ** (pitch_mel / 2595) - 1))
+
+
 def mel_bands(
     frequencies_hz: NDArray[np.floating], bands: int, low_hz: float = 0.0, high_hz: float | None = None
 ) -> NDArray[np.float32]:

@@ -21,6 +21,10 @@ from sorilab.training.data import Data, Example, Sound
 Arrays = Mapping[str, NDArray[Any]]
 Takes = Literal["noisy speech", "clean speech", "narrow-band speech", "doppler"]
 Gives = Literal["audio", "probabilities", "features", "bits"]
+Size = Literal["quick", "full"]
+
+UNPROCESSED = "unprocessed"
+"""The name, in results, of the sound that the models were given."""
 
 ADVANCED: dict[str, Any] = {"advanced": True}
 """Give it as a field's `json_schema_extra`, and the form folds that field away."""
@@ -146,6 +150,10 @@ class Engine(ABC, Generic[S]):
     def apply(self, sound: Sound) -> Output:
         """Processes a sound of any rate and length: (samples,), or (samples, receivers) of Doppler."""
 
+    def output_rate_hz(self, input_rate_hz: int) -> int:
+        """The rate at which `apply` writes files. Override it where the input's rate is not the right one."""
+        return input_rate_hz
+
     def measure(self, example: Example, output: Output) -> Mapping[str, float]:
         """The method's own `measures` of one output, by key."""
         return {}
@@ -153,6 +161,61 @@ class Engine(ABC, Generic[S]):
     def explain(self, example: Example) -> Sequence[Figure]:
         """Plots that show what the model does with one example."""
         return ()
+
+
+class Arm(NamedTuple):
+    """One model of a study. Arms with an `x` are drawn against it, one curve for each `series`."""
+
+    name: str
+    settings: Settings
+    minutes: float | None = None
+    series: str = ""
+    x: float | None = None
+
+
+class Claim(NamedTuple):
+    """The paper says that one arm beats another, by at least `share` of the other's value.
+
+    It is judged on paired differences over all test cases, or those of one noise. `UNPROCESSED` may
+    stand for an arm. A measure that is a training score has one value an arm, and so no interval.
+    """
+
+    text: str
+    better: str
+    worse: str
+    measure: str
+    noise: str = ""
+    share: float = 0.0
+
+
+class Published(NamedTuple):
+    """A figure of the paper, shown beside ours."""
+
+    arm: str
+    measure: str
+    value: float
+    noise: str = ""
+    snr_db: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """A paper's experiment as plain data. The workbench trains each arm and scores all on the same cases."""
+
+    arms: tuple[Arm, ...]
+    measures: tuple[str, ...]
+    """Keys of common measures, of the method's own, or of its training scores."""
+    claims: tuple[Claim, ...] = ()
+    published: tuple[Published, ...] = ()
+    noises: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each noise of the table, with words to find it by, best first. Empty takes every test noise."""
+    snrs_db: tuple[float, ...] = (0, 5, 10, 15)
+    sentences: int = 10
+    """Test clips for each noise and SNR."""
+    rate_hz: int = 16000
+    x_label: str = ""
+    mos_sentences: int = 0
+    """How many sentences the paper's MOS test of these arms had, if it ran one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,6 +233,8 @@ class Method(Generic[S]):
     """Imports the engine, with all that is heavy."""
     needs: Callable[[S], Needs] = lambda settings: Needs()
     measures: tuple[Measure, ...] = ()
+    """What `Engine.measure` and `Trained.scores` report."""
+    study: Callable[[Size], Study] | None = None
     built_in: Mapping[str, Callable[[], Engine[S]]] = field(default_factory=dict)
     """Models that ship with the plugin, by the name that `apply` knows them by."""
 

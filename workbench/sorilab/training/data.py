@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab.dsp.framing import frame_count
-from sorilab.dsp.mixing import mix, noise_cut
+from sorilab.dsp.levels import TARGET_DBOV, active_level
+from sorilab.dsp.mixing import noise_cut, noise_gain
 from sorilab.dsp.noises import BABBLE_TALKERS, built_in_noise
 from sorilab.dsp.resampling import resample
 from sorilab_projects.errors import SorilabError
@@ -85,7 +86,7 @@ class MemoryClip(Clip):
 
     def doppler(self) -> Sound:
         if self.receivers is None:
-            raise SorilabError(f"'{self.name}' has no ultrasonic channels.")
+            raise SorilabError(f"“{self.name}” has no ultrasonic channels.")
         return self.receivers
 
 
@@ -118,10 +119,12 @@ class Side:
     ) -> Samples:
         """A random stretch of the noise. Babble is made of this side's other speakers, where it has any."""
         if noise.clips:
-            whole = noise.clips[rng.integers(len(noise.clips))].voice(rate_hz)
-            cut = noise_cut(whole, length, rng)
-            # Sparse noises, such as a clock, hold stretches of digital silence that no gain can raise.
-            return cut if cut.any() else noise_cut(whole[whole != 0], length, rng)
+            for index in rng.permutation(len(noise.clips)):
+                if (whole := noise.clips[index].voice(rate_hz)).any():
+                    cut = noise_cut(whole, length, rng)
+                    # Sparse noises, such as a clock, hold digital silence that no gain can raise.
+                    return cut if cut.any() else noise_cut(whole[whole != 0], length, rng)
+            raise SorilabError(f"The noise “{noise.name}” is silent. Move it to the trash.")
         voices = []
         if noise.name == "babble":
             drawn = [self.speech[i] for i in rng.integers(len(self.speech), size=4 * BABBLE_TALKERS)]
@@ -134,7 +137,10 @@ class Side:
     ) -> Example:
         """The clip with the noise `snr_db` under its active speech level."""
         clean = clip.voice(rate_hz)
-        noisy = mix(clean, self.noise_for(clip, noise, len(clean), rate_hz, rng), snr_db, rate_hz)
+        added = self.noise_for(clip, noise, len(clean), rate_hz, rng)
+        level = active_level(clean, rate_hz)
+        # A long recording may have a silent clip, which gets the noise that speech would have had.
+        noisy = clean + noise_gain(level.dbov if level.activity else TARGET_DBOV, added, snr_db) * added
         return Example(clip, Sound(noisy, rate_hz), Sound(clean, rate_hz), noise.name, snr_db)
 
     def random_mixture(self, index: int, snrs_db: Sequence[float], rate_hz: int, seed: int) -> Example:

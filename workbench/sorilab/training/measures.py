@@ -6,6 +6,7 @@ A measure that cannot be taken is missing, with its reason. It never becomes a n
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -56,8 +57,13 @@ class _MissingError(Exception):
 def chosen_measures(keys: Collection[str] | None) -> list[str]:
     """The keys in the usual order; all of them for None."""
     if unknown := [key for key in keys or () if key not in MEASURES]:
-        raise SorilabError(f"No measure is called '{unknown[0]}'. Choose from: {', '.join(MEASURES)}.")
+        raise SorilabError(f"No measure is called “{unknown[0]}”. Choose from: {', '.join(MEASURES)}.")
     return [key for key in MEASURES if keys is None or key in keys]
+
+
+def available_measures() -> list[str]:
+    """The keys of the measures that this installation can take."""
+    return [key for key in MEASURES if not key.startswith("pesq") or find_spec("pesq")]
 
 
 def measure(reference: Floats, degraded: Floats, rate_hz: int, keys: Collection[str] | None = None) -> Scores:

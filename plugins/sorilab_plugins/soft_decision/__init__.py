@@ -1,0 +1,1 @@
+"""Noise removal by global soft decision, with a Gaussian model's or an SVM's speech probability."""

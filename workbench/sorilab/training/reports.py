@@ -1,0 +1,117 @@
+"""Results as tables of text, the same on the command line and in the window."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from sorilab.training.discovery import plugins
+from sorilab.training.evaluation import Evaluation, measure_titles
+from sorilab.training.summaries import Summary
+from sorilab_projects.records.models import Model
+
+Cells = dict[str, str | None]
+
+
+class TextTable(NamedTuple):
+    title: str
+    rows: list[Cells]
+
+
+def number(value: float, sign: str = "") -> str:
+    """Enough digits for a measure of any size: 12.35, 0.912, 0.0041."""
+    if value == round(value) and abs(value) >= 100:
+        return f"{value:{sign},.0f}"
+    return f"{value:{sign}.{2 if abs(value) >= 5 else 3 if abs(value) >= 0.1 else 4}f}"
+
+
+def with_interval(value: float | None, high: float | None, sign: str = "") -> str | None:
+    """`2.451 ± 0.080`, to the same digits."""
+    if value is None:
+        return None
+    text = number(value, sign)
+    return text if high is None else f"{text} ± {high - value:.{len(text.partition('.')[2])}f}"
+
+
+def result_tables(result: Evaluation) -> list[TextTable]:
+    """A study's claims and table; or an evaluation over all cases, by SNR and by noise."""
+    record = result.record
+    if record.kind == "study":
+        published = [cell["published"] for cell in record.cells]
+        rows = [Summary._make(cell[name] for name in Summary._fields) for cell in record.cells]
+        tables = [
+            TextTable("The paper's claims", [_claim(claim, record.measures) for claim in record.claims])
+        ]
+        tables.append(TextTable("The study's table", _side_by_side(rows, record.measures, published)))
+    else:
+        tables = [TextTable("All cases", _side_by_side(result.summary(), record.measures))]
+        if len(record.models) > 1 and (first := next(iter(record.models))) != record.systems[0]:
+            against = [row for row in result.summary(versus=first) if row.system in record.models]
+            tables.append(TextTable(f"Against {first}", _side_by_side(against, record.measures)))
+        if any(score.noise for score in result.scores):
+            tables += [
+                TextTable("By SNR", _side_by_side(result.summary("snr_db"), record.measures)),
+                TextTable("By noise", _side_by_side(result.summary("noise"), record.measures)),
+            ]
+    return [table for table in tables if table.rows]
+
+
+def comparison(models: Sequence[Model]) -> list[Cells]:
+    """A column a model: validation scores, its run and its settings; of several, those that differ."""
+    titles = measure_titles(list(plugins().methods.values()))
+    facts = [
+        {titles.get(key, key): number(value) for key, value in model.scores.items()}
+        | {
+            "Method": model.method,
+            "Preset": model.preset,
+            "Seed": str(model.seed),
+            "Training time (s)": f"{model.trained_s:.1f}",
+            "Recordings seen": str(len(model.trained_on)),
+            "Speakers seen": str(len(model.speakers)),
+            "Split by": model.sides.split_by,
+            "Simulated data": "yes" if model.simulated else "no",
+            "Sorilab version": model.software,
+        }
+        for model in models
+    ]
+    for key in dict.fromkeys(key for model in models for key in model.settings):
+        values = [str(model.settings.get(key, "")) for model in models]
+        if len(models) == 1 or len(set(values)) > 1:
+            for own, value in zip(facts, values, strict=True):
+                own[key] = value
+    return [
+        {"": key} | {model.name: own.get(key) for model, own in zip(models, facts, strict=True)}
+        for key in dict.fromkeys(key for own in facts for key in own)
+    ]
+
+
+def _side_by_side(
+    rows: Sequence[Summary], titles: Mapping[str, str], published: Iterable[object] = ()
+) -> list[Cells]:
+    """A line for each measure, noise and SNR, and for each system its mean, its change and the paper's."""
+    lines: dict[tuple[str, str | None, float | None], Cells] = {}
+    papers = dict(zip(rows, published, strict=False))
+    order = list(titles)
+    for row in sorted(rows, key=lambda row: order.index(row.measure)):
+        snr = None if row.snr_db is None else f"{row.snr_db:g}"
+        start = {"Measure": titles[row.measure], "Noise": row.noise, "SNR (dB)": snr}
+        line = lines.setdefault((row.measure, row.noise, row.snr_db), start | {"Cases": str(row.cases or "")})
+        line[row.system] = with_interval(row.mean, row.high)
+        line[f"{row.system}: change"] = with_interval(row.difference, row.difference_high, "+")
+        line[f"{row.system}: paper"] = f"{paper:g}" if isinstance(paper := papers.get(row), float) else None
+    columns = dict.fromkeys(column for line in lines.values() for column in line)
+    filled = [column for column in columns if any(line.get(column) for line in lines.values())]
+    spans_all = {"Noise": "all", "SNR (dB)": "all"}
+    return [
+        {column: line.get(column) or spans_all.get(column) for column in filled} for line in lines.values()
+    ]
+
+
+def _claim(claim: Mapping[str, object], titles: Mapping[str, str]) -> Cells:
+    difference, high = (
+        value if isinstance(value := claim[key], float) else None for key in ("difference", "high")
+    )
+    return {
+        "Claim": str(claim["claim"]),
+        "Verdict": str(claim["verdict"]),
+        "Difference": with_interval(difference, high, "+"),
+        "Measure": titles.get(str(claim["measure"])),
+    }

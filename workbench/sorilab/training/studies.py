@@ -1,0 +1,188 @@
+"""Running a paper's experiment: a model for each arm, all scored on the same cases.
+
+Training an arm and scoring it are calls that carry all they need, so any executor can run them. Each
+is stored as it ends and found again by its settings and data, so a stopped study goes on where it was.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from functools import partial
+from hashlib import sha256
+from typing import TypeVar
+
+from sorilab.dsp.noises import BUILT_IN_NOISES
+from sorilab.progress import SILENT, Progress
+from sorilab.training.cases import Cases, Unseen, has_unprocessed, score_cases
+from sorilab.training.clips import recorded_noise, training_data
+from sorilab.training.contract import UNPROCESSED, AnyMethod, Size, Study
+from sorilab.training.data import Noise
+from sorilab.training.discovery import find_method
+from sorilab.training.evaluation import TABLE, Evaluation, measure_titles
+from sorilab.training.figures import storable
+from sorilab.training.findings import judge, study_figures, table
+from sorilab.training.measures import available_measures
+from sorilab.training.models import free_name, open_model
+from sorilab.training.runs import fit, plan_run, store_model
+from sorilab_projects import Project, SorilabError
+from sorilab_projects.records.models import Model, Result, Score, Training
+
+T = TypeVar("T")
+
+DECIDING_FIELDS = {"method", "settings", "seed", "minutes", "sides", "start_from", "software"}
+
+
+def study(
+    project: Project,
+    method: str,
+    *,
+    size: Size = "quick",
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: Progress = SILENT,
+    **selection: object,
+) -> Evaluation:
+    """Runs the method's study, here or on an executor, and stores its table, verdicts and figures.
+
+    `selection` holds fields of `Selection`.
+    """
+    plugin = find_method(method)
+    design = study_design(plugin, size)
+    plans = {}
+    for arm in design.arms:
+        name = free_name(project, f"{plugin.name} {size} study, {arm.name}")
+        options = dict(arm.settings) | selection
+        plans[arm.name] = plan_run(
+            project, method, None, name, arm.minutes, seed, None, options
+        ).plan.replace(preset="")
+    unseen = Unseen(project, plugin.takes, plans.values())
+    noises, notes = _noises(project, unseen, design) if plugin.takes == "noisy speech" else ([], [])
+    cases = unseen.cases(noises, design.snrs_db, design.sentences, design.rate_hz)
+    sources = unseen.made_from(cases)
+    models = _trained(project, plans, executor, progress.part(0, 0.6))
+    systems: dict[str, Model | None] = {UNPROCESSED: None} if has_unprocessed(plugin.takes) else {}
+    systems |= models
+    scores = _scored(project, systems, cases, design, sources, executor, progress.part(0.6, 1))
+    cells = table(design, scores, models)
+    titles = measure_titles([plugin], design.measures)
+    plots, arrays = storable(study_figures(design, scores, models, titles))
+    if design.published:
+        notes.append("The published figures were measured on other data, and are context only.")
+    record = Result(
+        name=f"{plugin.name} study ({size})",
+        kind="study",
+        method=plugin.name,
+        size=size,
+        noises={one.name: one.clips[0].recording if one.clips else f"built-in:{one.name}" for one in noises},
+        systems=tuple(systems),
+        models={arm: model.id for arm, model in models.items()},
+        measures=titles,
+        notes=(*unseen.notes, *notes),
+        cells=tuple(cells),
+        claims=tuple(judge(claim, plugin, scores, models) for claim in design.claims),
+        figures=plots,
+        made_from=(*(model.id for model in models.values()), *sources),
+    )
+    return Evaluation(project.add(record, arrays=arrays, tables={TABLE: scores}), scores)
+
+
+def study_design(method: AnyMethod, size: str) -> Study:
+    if method.study is None:
+        raise SorilabError(f"{method.name} has no study.")
+    if size not in ("quick", "full"):
+        raise SorilabError(f"A study's size is quick or full, not “{size}”.")
+    return method.study("full" if size == "full" else "quick")
+
+
+def _noises(project: Project, unseen: Unseen, design: Study) -> tuple[list[Noise], list[str]]:
+    """The test noises that stand for the paper's, and a note on each."""
+    noises, notes = [], []
+    for name, words in design.noises.items():
+        if name in BUILT_IN_NOISES:
+            noises.append(Noise(name))
+            continue
+        matches = (
+            [one for one in unseen.noise if word in f"{one.category} {one.name}".casefold()] for word in words
+        )
+        if found := next(filter(None, matches), None):
+            noises.append(recorded_noise(project, name, found))
+            notes.append(f"The {name} noise is {', '.join(sorted(one.name for one in found))}.")
+        else:
+            notes.append(
+                f"The {name} noise is left out: no test noise has “{words[0]}” in its name or category."
+            )
+    return noises or unseen.every_noise(), notes
+
+
+def _trained(
+    project: Project, plans: Mapping[str, Training], executor: Executor | None, progress: Progress
+) -> dict[str, Model]:
+    stored = {_recipe(model): model for model in project.current(Model)}
+    wanted = {_recipe(plan): plan for plan in plans.values() if _recipe(plan) not in stored}
+    calls = {
+        recipe: partial(fit, plan, training_data(project, plan.sides)) for recipe, plan in wanted.items()
+    }
+    for recipe, (trained, trained_s) in _finished(calls, executor, progress):
+        stored[recipe] = store_model(project, wanted[recipe], trained, trained_s)
+    return {arm: stored[_recipe(plan)] for arm, plan in plans.items()}
+
+
+def _scored(
+    project: Project,
+    systems: Mapping[str, Model | None],
+    cases: Cases,
+    design: Study,
+    sources: tuple[str, ...],
+    executor: Executor | None,
+    progress: Progress,
+) -> list[Score]:
+    conditions = [(case.clip.recording, case.noise and case.noise.name, case.snr_db) for case in cases.cases]
+    # Installing PESQ makes the cells worth scoring again.
+    test = (sources, conditions, cases.rate_hz, design.measures, available_measures())
+    prints = {system: _hash(system, model and model.id, test) for system, model in systems.items()}
+    stored = {result.fingerprint: result for result in project.current(Result)}
+    calls = {
+        system: partial(score_cases, {system: model and open_model(project, model)}, cases, design.measures)
+        for system, model in systems.items()
+        if prints[system] not in stored
+    }
+    for system, scores in _finished(calls, executor, progress):
+        model = systems[system]
+        cell = Result(
+            name=system,
+            kind="cell",
+            systems=(system,),
+            fingerprint=prints[system],
+            made_from=(*sources, model.id) if model else sources,
+        )
+        stored[prints[system]] = project.add(cell, tables={TABLE: scores})
+    return [score for system in systems for score in project.rows(stored[prints[system]], TABLE, Score)]
+
+
+def _finished(
+    calls: Mapping[str, Callable[..., T]], executor: Executor | None, progress: Progress
+) -> Iterator[tuple[str, T]]:
+    """Each call's result as it arrives. A failure is raised only when the others have been delivered."""
+    if executor is None:
+        for done, (key, call) in enumerate(calls.items()):
+            yield key, call(progress=progress.part(done / len(calls), (done + 1) / len(calls)))
+        return
+    keys = {executor.submit(call): key for key, call in calls.items()}
+    pending = set(keys)
+    try:
+        while pending:
+            progress(1 - len(pending) / len(keys), "Waiting for the workers")
+            ended, pending = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
+            yield from ((keys[future], future.result()) for future in ended if not future.exception())
+    finally:
+        for future in pending:
+            future.cancel()
+    for future in keys:
+        future.result()
+
+
+def _recipe(training: Training) -> str:
+    return _hash(training.model_dump_json(include=DECIDING_FIELDS))
+
+
+def _hash(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()
