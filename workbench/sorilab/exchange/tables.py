@@ -51,7 +51,6 @@ class Table:
     """By column, then by row."""
     row_numbers: list[int]
     separator: str
-    synonyms: Synonyms
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -61,7 +60,7 @@ class Table:
 
     def require(self, *names: str) -> None:
         if missing := [name for name in names if name not in self]:
-            raise _missing(self.path, self.header_row, self.header, missing, self.synonyms)
+            raise _missing(self.path, self.header_row, self.header, missing)
 
     def error(self, index: int, problem: str) -> SorilabError:
         """An error to raise about the row at `index`, naming the file and the row."""
@@ -105,14 +104,27 @@ class _Header(NamedTuple):
         return len(self.positions), sum(map(bool, self.names))
 
 
-def read_table(path: Path, columns: Synonyms, required: Collection[str] = (), *, sheet: str = "") -> Table:
+def read_table(
+    path: Path,
+    columns: Synonyms,
+    required: Collection[str] = (),
+    *,
+    sheet: str = "",
+    headers: Mapping[str, str] | None = None,
+) -> Table:
     """Reads a CSV, TSV or xlsx file whose header names the `required` ones of the `columns`.
 
-    A workbook with several such sheets is refused unless `sheet` names one.
+    A workbook with several such sheets is refused unless `sheet` names one. `headers` is the user's own
+    word on what some columns are called, where an empty one says that the file has no such column.
     """
-    header = _find_header(path, columns, sheet)
+    headers = headers or {}
+    words = {name: [header] if header else [] for name, header in headers.items()}
+    words |= {name: [name, *others] for name, others in columns.items() if name not in headers}
+    header = _find_header(path, {name: list(map(plain_name, some)) for name, some in words.items()}, sheet)
+    if unfound := [given for name, given in headers.items() if given and name not in header.positions]:
+        raise _missing(path, header.row, header.names, unfound)
     if not header.positions:
-        raise _missing(path, header.row, header.names, required or columns, columns)
+        raise _missing(path, header.row, header.names, required or list(columns)[:4])
     for position in header.positions.values():
         if header.names.count(name := header.names[position]) > 1:
             raise SorilabError(f'{path.name}, row {header.row}: two columns are called "{name}". Rename one.')
@@ -132,25 +144,16 @@ def read_table(path: Path, columns: Synonyms, required: Collection[str] = (), *,
         if number > MAX_ROWS:
             raise SorilabError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it.")
     cells = [column[1:] for column in islice(zip_longest(header.names, *rows, fillvalue=""), width)]
-    table = Table(
-        path,
-        header.names,
-        header.row,
-        header.positions,
-        [*cells],
-        row_numbers,
-        header.sheet.separator,
-        columns,
-    )
+    separator = header.sheet.separator
+    table = Table(path, header.names, header.row, header.positions, [*cells], row_numbers, separator)
     table.require(*required)
     return table
 
 
-def _find_header(path: Path, columns: Synonyms, sheet_name: str) -> _Header:
+def _find_header(path: Path, spellings: dict[str, list[str]], sheet_name: str) -> _Header:
     sheets = read_sheets(path)
     if sheet_name and not (sheets := [sheet for sheet in sheets if sheet.name == sheet_name]):
         raise SorilabError(f'{path.name} has no sheet called "{sheet_name}".')
-    spellings = {name: [plain_name(word) for word in (name, *others)] for name, others in columns.items()}
     headers = [header for sheet in sheets if (header := _best_row(sheet, spellings))]
     if not headers:
         raise SorilabError(f"{path.name} is empty.")
@@ -193,12 +196,8 @@ def _tidy(cell: str) -> str:
     return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
 
 
-def _missing(
-    path: Path, row: int, header: list[str], missing: Collection[str], synonyms: Synonyms
-) -> MissingColumnError:
-    wanted = " and no column ".join(
-        f'"{name}"' + (f" (or {', '.join(synonyms[name][:3])})" if synonyms[name] else "") for name in missing
-    )
+def _missing(path: Path, row: int, header: list[str], missing: Collection[str]) -> MissingColumnError:
+    wanted = " and no column ".join(f'"{name}"' for name in missing)
     found = ", ".join(name for name in header if name)[:200]
     found = "".join(letter if letter.isprintable() else "?" for letter in found)
     return MissingColumnError(f"{path.name}, row {row}: the header has no column {wanted}. It has: {found}.")

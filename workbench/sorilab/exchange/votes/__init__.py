@@ -1,0 +1,1 @@
+"""Votes from other people's tables and from webMUSHRA."""

@@ -1,0 +1,53 @@
+"""The names in a table of votes: one spelling for each thing, and no e-mail addresses."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sorilab.listening.analysis.factors import Factor, natural_order
+from sorilab.listening.analysis.votes import VoteTable
+
+EMAIL = re.compile(r"[^\s@]@[^\s@]")
+
+
+def spelling_key(name: str) -> str:
+    """Equal for names that differ only in case, width, spacing or a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
+def as_codes(people: Sequence[str]) -> list[str]:
+    """L01, L02, … in the order of first appearance. A code says nothing of its person, as a hash would."""
+    keys = {person: spelling_key(person) for person in dict.fromkeys(people)}
+    order = {key: number for number, key in enumerate(dict.fromkeys(keys.values()), 1)}
+    digits = max(2, len(str(len(order))))
+    codes = {person: f"L{order[key]:0{digits}}" for person, key in keys.items()}
+    return [codes[person] for person in people]
+
+
+def with_one_spelling(votes: VoteTable) -> tuple[VoteTable, list[str]]:
+    """Reads `Wiener` and `wiener` as whichever is commoner, and says so.
+
+    Spellings that one listener used side by side for one clip name different things, and stay.
+    """
+    notes = []
+    for columns in (("system", "versus"), ("listener",), ("item",), ("noise",), ("question",)):
+        factors: list[Factor] = [getattr(votes, column) for column in columns]
+        names = factors[0].names
+        counts = sum(np.bincount(factor.codes, minlength=len(names)) for factor in factors)
+        keys = [spelling_key(name) for name in names]
+        commonest = {keys[at]: names[at] for at in np.argsort(counts, kind="stable").tolist()}
+        if len(commonest) == len(names):
+            continue
+        new = Factor.of([commonest[key] for key in keys], natural_order(set(commonest.values())))
+        renamed = {column: new[factor.codes] for column, factor in zip(columns, factors, strict=True)}
+        merged = replace(votes, **renamed)
+        if merged.repeats == votes.repeats:
+            votes = merged
+            changes = [
+                f'"{old}" as "{name}"' for old, name in zip(names, new.texts(), strict=True) if old != name
+            ]
+            notes.append(f"Read {', '.join(changes[:5])}{', and so on' * (len(changes) > 5)}.")
+    return votes, notes

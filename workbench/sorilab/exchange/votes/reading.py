@@ -1,0 +1,214 @@
+"""Reading a file of votes, whatever its layout, into a checked `VoteTable`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sorilab.exchange.tables import MissingColumnError, Table, read_table
+from sorilab.exchange.votes import layouts, webmushra
+from sorilab.exchange.votes.layouts import P835_QUESTIONS, Layout
+from sorilab.exchange.votes.names import EMAIL, as_codes, spelling_key, with_one_spelling
+from sorilab.listening.analysis.factors import Codes, Factor, Floats, Mask, natural_order
+from sorilab.listening.analysis.votes import NAME_COLUMNS, PAIRED_METHODS, VoteTable
+from sorilab.listening.methods import METHODS
+from sorilab.wording import counted
+from sorilab_projects import SorilabError
+from sorilab_projects.records.listening import Method
+
+MAX_SYSTEMS = 500
+MAX_QUESTIONS = 12
+MAX_NAME_LETTERS = 300
+# Objective measures that a table may carry beside each vote.
+MEASURES = ("PESQ", "POLQA", "STOI", "ESTOI", "SI-SDR", "LSD", "MCD", "ViSQOL", "DNSMOS", "NISQA", "UTMOS")
+YES = frozenset({"1", "1.0", "true", "yes", "y", "valid", "ok", "예"})
+NO = frozenset({"0", "0.0", "false", "no", "n", "invalid", "아니오"})
+
+
+class VoteFile(NamedTuple):
+    """A file's votes, their method and scale, and what the user should know about the reading."""
+
+    votes: VoteTable
+    method: Method
+    low: float
+    high: float
+    simulated: bool
+    notes: list[str]
+
+
+def read_votes(
+    path: Path,
+    method: Method | None = None,
+    scale: tuple[float, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str = "",
+) -> VoteFile:
+    """`columns` gives the header of any column that is not found by itself, or "" for none."""
+    table, layout = _read(path, columns or {}, sheet)
+    kept = [np.flatnonzero(~np.isnan(strip.scores)) for strip in layout.strips]
+    rows = np.concatenate(kept)
+    if not len(rows):
+        raise SorilabError(f"{path.name} holds no votes below its header.")
+    names = {role: _names(table, layout, kept, role) for role in NAME_COLUMNS}
+    notes = [*layout.notes, *_blank_rows(table, rows)]
+    if any(map(EMAIL.search, set(names["listener"]))):
+        _check_names(table, rows, "listener", Factor.of(names["listener"]), needed=True)
+        names["listener"] = as_codes(names["listener"])
+        notes.append("E-mail addresses became codes, in the order in which they first appear.")
+    paired = any(names["versus"])
+    systems = natural_order({*names["system"], *(names["versus"] if paired else ())})
+    system = Factor.of(names["system"], systems)
+    votes = VoteTable(
+        listener=Factor.of(names["listener"]),
+        item=Factor.of(names["item"]),
+        system=system,
+        versus=Factor.of(names["versus"], systems) if paired else system,
+        question=Factor.of([P835_QUESTIONS.get(name.lower(), name) for name in names["question"]]),
+        noise=Factor.of(names["noise"]),
+        snr_db=_snrs_db(table)[rows],
+        score=np.concatenate([strip.scores[at] for strip, at in zip(layout.strips, kept, strict=True)]),
+        valid=(_flags(table, "valid", default=True) & ~np.array(layout.practice or False))[rows],
+        measures={name: table.numbers(name, blanks=True)[rows] for name in MEASURES if name in table},
+    )
+    for role in NAME_COLUMNS:
+        optional = role in ("item", "question") and not any(getattr(votes, role).names)
+        needed = role != "noise" and not (optional and (role not in table or role == "question"))
+        _check_names(table, rows, role, getattr(votes, role), needed=needed)
+    votes, respelt = with_one_spelling(votes)
+    _check_size(path, votes)
+    method = method or layout.method or _likely_method(votes, paired)
+    if paired != (method in PAIRED_METHODS):
+        cause = "compares pairs, which needs ab, abx or cmos" if paired else 'has no column "versus"'
+        raise SorilabError(f"{path.name} cannot hold {METHODS[method].title} votes: it {cause}.")
+    low, high = _checked_scale(table, rows, votes.score, method, scale)
+    simulated = bool(_flags(table, "simulated", default=False).any())
+    return VoteFile(votes, method, low, high, simulated, notes + respelt)
+
+
+def chosen_columns(choices: Iterable[str]) -> dict[str, str]:
+    """From `system=codec` and the like."""
+    parts = [choice.partition("=") for choice in choices]
+    if odd := [role for role, equals, _ in parts if not equals]:
+        raise SorilabError(f'A column is named as ROLE=HEADER, such as system=codec, not as "{odd[0]}".')
+    return {role.strip().lower(): header.strip() for role, _, header in parts}
+
+
+def _read(path: Path, columns: Mapping[str, str], sheet: str) -> tuple[Table, Layout]:
+    if unknown := [role for role in columns if role not in layouts.COLUMNS]:
+        roles = ", ".join(layouts.COLUMNS)
+        raise SorilabError(f'A table of votes has no "{unknown[0]}". Choose from: {roles}.')
+    known = {**layouts.COLUMNS, webmushra.MARK: (), **dict.fromkeys(MEASURES, ())}
+    table = read_table(path, known, sheet=sheet, headers=columns)
+    if webmushra.MARK in table:
+        # Read by its own columns alone, since its questionnaire may use any word.
+        table = read_table(path, webmushra.COLUMNS, sheet=sheet, headers=columns)
+        return table, webmushra.webmushra_layout(table)
+    try:
+        layout = layouts.layout_of(table, needs_item=columns.get("item") != "")
+    except MissingColumnError as error:
+        hint = "Rename the right one, or name it in the options, as in --column system=codec."
+        raise MissingColumnError(f"{error} {hint}") from error
+    return table, layout
+
+
+def _names(table: Table, layout: Layout, kept: list[Codes], role: str) -> list[str]:
+    """One of the name columns, for each vote of each strip in turn."""
+    column, names = table.texts(role), []
+    for strip, rows in zip(layout.strips, kept, strict=True):
+        given = strip.names.get(role, column)
+        if isinstance(given, str):
+            names += [given] * len(rows)
+        else:
+            names += given if len(rows) == len(given) else [given[row] for row in rows.tolist()]
+    return names
+
+
+def _blank_rows(table: Table, rows: Codes) -> list[str]:
+    blank = np.flatnonzero(np.bincount(rows, minlength=len(table)) == 0)
+    listed = ", ".join(str(table.row_numbers[at]) for at in blank[:10]) + ", …" * (len(blank) > 10)
+    return [f"Skipped {counted(len(blank), 'row')} without a score: {listed}."] if len(blank) else []
+
+
+def _check_names(table: Table, rows: Codes, role: str, factor: Factor, *, needed: bool) -> None:
+    if needed and (empty := factor.among("")).any():
+        raise table.error(rows[empty].min(), f"the vote has no {role}. Fill it in, or delete the row.")
+    if (long := factor.among(*(name for name in factor.names if len(name) > MAX_NAME_LETTERS))).any():
+        raise table.error(rows[long].min(), f"the {role}'s name is longer than {MAX_NAME_LETTERS} letters.")
+
+
+def _check_size(path: Path, votes: VoteTable) -> None:
+    for role, names, most in (
+        ("system", votes.system.names, MAX_SYSTEMS),
+        ("question", votes.question.names, MAX_QUESTIONS),
+    ):
+        if len(names) > most:
+            raise SorilabError(
+                f"{path.name} has {len(names):,} {role}s, and the limit is {most}. If that column holds "
+                f"something else, name the right one, as in --column {role}=HEADER."
+            )
+
+
+def _snrs_db(table: Table) -> Floats:
+    """`5 dB` is 5, and `clean` has no SNR."""
+    if "snr_db" not in table:
+        return np.full(len(table), np.nan)
+    unit = re.compile(r"(?i)\s*dB$|^(clean|\+?inf|∞)$")
+    cells, at = list(table.cells), table.positions["snr_db"]
+    cells[at] = [unit.sub("", text) for text in table.texts(at)]
+    return replace(table, cells=cells).numbers(at, blanks=True)
+
+
+def _flags(table: Table, column: str, *, default: bool) -> Mask:
+    if column not in table:
+        return np.full(len(table), default)
+    answers = Factor.of(table.texts(column))
+    words = [spelling_key(name) for name in answers.names]
+    for name, word in zip(answers.names, words, strict=True):
+        if word and word not in YES | NO:
+            raise table.error(
+                int(answers.among(name).argmax()), f'"{name[:60]}" under "{column}" is not 1 or 0.'
+            )
+    return np.array([word in YES if word else default for word in words])[answers.codes]
+
+
+def _likely_method(votes: VoteTable, paired: bool) -> Method:
+    """Judged by most of the scores, so that a mistyped one is an error and not another scale."""
+    if paired:
+        scores = set(votes.score.tolist())
+        if scores <= {0, 0.5, 1}:
+            raise SorilabError(
+                "Pairs scored 0 and 1 are ambiguous. For right and wrong answers give --method abx; write "
+                "preferences as 1, 0 and -1, and give --method ab."
+            )
+        return "ab" if scores <= {-1, 0, 1} else "cmos"
+    if np.mean(votes.score > 10) > 0.5:
+        return "mushra"
+    asked = {name.casefold() for name in votes.question.names}
+    return "p835" if asked == set(P835_QUESTIONS.values()) else "mos"
+
+
+def _checked_scale(
+    table: Table, rows: Codes, scores: Floats, method: Method, scale: tuple[float, float] | None
+) -> tuple[float, float]:
+    usual = METHODS[method].low, METHODS[method].high
+    low, high = scale or usual
+    if not -1e6 <= low < high <= 1e6:
+        raise SorilabError(
+            f"A scale runs from its lowest score to its highest, not from {low:g} to {high:g}."
+        )
+    if (method in ("ab", "abx") and (low, high) != usual) or (method == "cmos" and low != -high):
+        shape = "symmetric around 0" if method == "cmos" else f"{usual[0]} to {usual[1]}"
+        raise SorilabError(f"The scale of {METHODS[method].title} is {shape}, not {low:g} to {high:g}.")
+    outside = np.flatnonzero((scores < low) | (scores > high))
+    if len(outside):
+        first = outside[rows[outside].argmin()]
+        others = f", as {'is' if len(outside) == 2 else 'are'} {len(outside) - 1:,} more" * (len(outside) > 1)
+        raise table.error(
+            rows[first],
+            f"the score {scores[first]:g} is outside the scale of {low:g} to {high:g}{others}. "
+            "Correct it, or give the test's scale in the options, as in --scale 1 7.",
+        )
+    return low, high

@@ -1,0 +1,178 @@
+"""Means and their differences, with listeners and sentences both random.
+
+Two votes are correlated if they share a listener or a sentence, so the covariance of two groups'
+means is a sum over such pairs of votes. For a grouping g of the votes (by listener, by sentence, or
+by cell, which is both), take the products
+
+    Q_g = Σ (a group's weighted residuals in one level) × (the other group's in that level)
+    T_g = Σ (a group's share of votes in one level) × (the other group's share in that level)
+
+Then Cov = (Q_listener + Q_sentence − Q_cell) / (1 − T_listener − T_sentence + T_cell).
+
+Where every listener rates every sentence, this is exactly the two-way analysis of variance,
+(MS_listener + MS_sentence − MS_rest) / votes, of the scores or of their paired differences. Unlike
+that, it needs no full table: cells may be missing, and systems may share only some of their
+listeners and none of their sentences.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import stdtr, stdtrit
+
+from sorilab.listening.analysis.factors import Codes, Floats, joint_codes, levels_in, means_by
+from sorilab.listening.analysis.power import ALPHA
+
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Values with their standard errors and Satterthwaite's degrees of freedom, all of one shape."""
+
+    value: Floats
+    error: Floats
+    freedom: Floats
+
+    @property
+    def margin(self) -> Floats:
+        """Half the width of the 95 % interval."""
+        return np.asarray(stdtrit(self.freedom, 1 - ALPHA / 2) * self.error)
+
+    def p_values(self) -> Floats:
+        """Two-sided, against zero."""
+        return np.asarray(2 * stdtr(self.freedom, -np.abs(self.value) / self.error))
+
+
+class Design(NamedTuple):
+    """Who cast each score and on what, as codes from 0. No group's code is skipped."""
+
+    group: Codes
+    listener: Codes
+    sentence: Codes
+    condition: Codes
+
+
+class _Products(NamedTuple):
+    """Q and T of one grouping, each (groups, groups)."""
+
+    residuals: Floats
+    shares: Floats
+
+
+class RandomEffects:
+    """The means of groups of scores, and the differences between them.
+
+    `step` is the smallest difference between two votes. Unanimous votes get the error that one
+    dissenter would cause, since a few equal votes do not prove that all would be.
+    """
+
+    def __init__(self, score: Floats, design: Design, step: float) -> None:
+        self._design = design
+        self._counts = np.bincount(design.group)
+        self._mean = means_by(score, design.group)
+        self._step = step
+        self._cell = joint_codes(design.listener, design.sentence)
+        self._residual = score - _fixed_effects(score, design, self._mean)
+
+    def means(self) -> Estimates:
+        groups = np.arange(len(self._mean))
+        return self._contrasts(groups, groups, 0.0, self._residual, self._residual, self._residual)
+
+    def differences(self, first: Codes, second: Codes) -> Estimates:
+        """The mean of each group in `first` less that of its partner in `second`.
+
+        In a Latin square a listener hears two systems on different sentences. The sentences' own
+        difficulty cancels over all listeners but blurs each one's difference, so it is taken out of
+        the sums by listener, and likewise each listener's leniency out of the sums by sentence.
+        """
+        _, listener, sentence, _ = self._design
+        in_cell = self._residual / np.bincount(self._cell)[self._cell]
+        leniency = np.bincount(listener, in_cell)[listener] / (sentence.max() + 1)
+        difficulty = np.bincount(sentence, in_cell)[sentence] / (listener.max() + 1)
+        # Taking out the effect of the only listener or sentence would leave nothing.
+        leniency, difficulty = leniency * (sentence.max() > 0), difficulty * (listener.max() > 0)
+        rest = self._residual - leniency - difficulty
+        return self._contrasts(first, second, 1.0, rest + leniency, rest + difficulty, rest)
+
+    def _products(self, residual: Floats, level: Codes) -> _Products:
+        group = self._design.group
+        weight = 1 / self._counts[group]
+        by_level = (csr_array((values, (level, group))) for values in (weight * residual, weight))
+        return _Products(*((matrix.T @ matrix).toarray() for matrix in by_level))
+
+    def _contrasts(
+        self, a: Codes, b: Codes, k: float, by_listener: Floats, by_sentence: Floats, by_cell: Floats
+    ) -> Estimates:
+        """Estimates of mean[a] − k × mean[b], from the residuals to sum in each grouping."""
+
+        def own(matrix: Floats) -> Floats:
+            return np.asarray(matrix[a, a] + k * matrix[b, b])
+
+        def spread(matrix: Floats) -> Floats:
+            return np.asarray(own(matrix) - 2 * k * matrix[a, b])
+
+        cell = self._products(by_cell, self._cell)
+        factors = [
+            _unless_single(self._products(by_listener, self._design.listener), cell),
+            _unless_single(self._products(by_sentence, self._design.sentence), cell),
+        ]
+        covariance = _ratio(
+            factors[0].residuals + factors[1].residuals - cell.residuals,
+            1 - factors[0].shares - factors[1].shares + cell.shares,
+        )
+        variance = spread(covariance)
+        squares, freedoms = [], []
+        for residuals, shares in factors:
+            # A factor's share of the variance cannot be negative. Where it comes out so, the votes
+            # within its levels are taken as independent.
+            excess = residuals - cell.residuals + covariance * (shares - cell.shares)
+            part = spread(shares * _ratio(excess, shares - cell.shares))
+            variance = variance - np.minimum(part, 0) * (1 - own(cell.shares) / own(shares))
+            squares.append(spread(_ratio(residuals, 1 - shares)))
+            # With equal shares, one fewer than the levels; twice that if the groups share none.
+            alone = np.maximum(1 / np.diag(shares) - 1, TINY)
+            blur = shares**2 / np.sqrt(np.outer(alone, alone))
+            freedoms.append(own(shares) ** 2 / (own(blur) + 2 * k * blur[a, b]))
+        least = (self._step / np.minimum(self._counts[a], self._counts[b])) ** 2
+        variance = np.maximum(variance, least)
+        squares.append(np.maximum(squares[0] + squares[1] - variance, 0))
+        freedoms.append(freedoms[0] * freedoms[1])
+        noise = np.sum(np.square(squares) / freedoms, axis=0)
+        freedom = np.where(variance > least, _ratio(variance**2, noise, 0), np.minimum(*freedoms[:2]))
+        return Estimates(self._mean[a] - k * self._mean[b], np.sqrt(variance), np.maximum(freedom, 1))
+
+
+def _fixed_effects(score: Floats, design: Design, group_means: Floats) -> Floats:
+    """What each score is expected to be. Noises and SNRs are chosen, so their effect is no error.
+
+    A condition that only a few of a group's listeners or sentences met cannot be told from them.
+    """
+    if not design.condition.any():
+        return group_means[design.group]
+    stratum = joint_codes(design.group, design.condition)
+    crossed = np.ones(len(score), dtype=bool)
+    for level in (design.listener, design.sentence):
+        crossed &= 2 * levels_in(stratum, level)[stratum] > levels_in(design.group, level)[design.group]
+    return np.where(crossed, means_by(score, stratum)[stratum], group_means[design.group])
+
+
+def _unless_single(factor: _Products, cell: _Products) -> _Products:
+    """One listener, or one sentence, shows no spread: only the other factor is left to be random."""
+    single = factor.shares > 1 - 1e-9
+    return _Products(*(np.where(single, plain, own) for own, plain in zip(factor, cell, strict=True)))
+
+
+def _ratio(above: Floats, below: Floats, least: float = TINY) -> Floats:
+    """The quotient, and 0 where the votes hold nothing to estimate it from."""
+    return np.asarray(np.divide(above, below, out=np.zeros_like(above), where=below > least))
+
+
+def holm(p_values: Floats) -> Floats:
+    """P-values adjusted so that the chance of any false finding among them stays under their level."""
+    order = np.argsort(p_values)
+    adjusted = np.empty_like(p_values)
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
