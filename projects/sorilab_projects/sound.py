@@ -9,7 +9,8 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from sorilab_projects.hdf5 import FILTERS, open_file, readable, set_text
+from sorilab_projects.chunks import ChunkedColumns
+from sorilab_projects.hdf5 import open_file, readable, set_text
 from sorilab_projects.layout import require_space
 
 Samples = NDArray[Any]  # (samples, channels) of int16, int32, float32 or float64
@@ -29,23 +30,25 @@ def to_floats(samples: Samples) -> NDArray[np.float32]:
 def write_samples(file: h5py.File, blocks: Iterable[Samples]) -> tuple[int, str]:
     """Streams blocks into the file, and returns how many samples there were and their digest."""
     digest = hashlib.sha256()
-    count = 0
+    written: dict[str, ChunkedColumns] = {}
     for slab in _slabs(blocks):
         require_space(Path(file.filename).parent, slab.nbytes)
         digest.update(slab.data)
         by_channel = np.ascontiguousarray(slab.T)
-        _append(file, "samples", by_channel, CHUNK_SAMPLES)
-        if count or len(slab) == SLAB_SAMPLES:
-            _append_peaks(file, by_channel)
-        count += len(slab)
-    if count == 0:
-        file.create_dataset("samples", shape=(0, 0), dtype="<i2")
-    set_text(file["samples"], "units", "full scale is 1 for floats, and the type's range for integers")
-    return count, digest.hexdigest()
+        parts = [("samples", by_channel, CHUNK_SAMPLES)]
+        if written or len(slab) == SLAB_SAMPLES:
+            parts += _peaks(by_channel)
+        for name, values, chunk_rows in parts:
+            if name not in written:
+                written[name] = ChunkedColumns(file, name, len(values), values.dtype, chunk_rows)
+            written[name].append(values)
+    samples = written["samples"].dataset if written else file.create_dataset("samples", (0, 0), "<i2")
+    set_text(samples, "units", "full scale is 1 for floats, and the type's range for integers")
+    return len(samples), digest.hexdigest()
 
 
 def _slabs(blocks: Iterable[Samples]) -> Iterator[Samples]:
-    """Regroups blocks into whole chunks, since a partly written chunk would be compressed twice."""
+    """Regroups blocks into whole chunks."""
     slab, filled = None, 0
     for block in blocks:
         rest = block[:, None] if block.ndim == 1 else block
@@ -62,27 +65,15 @@ def _slabs(blocks: Iterable[Samples]) -> Iterator[Samples]:
         yield slab[:filled]
 
 
-def _append_peaks(file: h5py.File, by_channel: Samples) -> None:
+def _peaks(by_channel: Samples) -> Iterator[tuple[str, Samples, int]]:
+    """Each level of the pyramid over one slab, with its dataset's name and its chunk's length."""
     lows, highs, done = by_channel, by_channel, 1
     for stride in PEAK_STRIDES:
         starts = np.arange(0, lows.shape[1], stride // done)
         lows, highs = np.minimum.reduceat(lows, starts, axis=1), np.maximum.reduceat(highs, starts, axis=1)
-        chunk_rows = max(SLAB_SAMPLES // stride, 256)
-        _append(file, f"peaks/{stride}/min", lows, chunk_rows)
-        _append(file, f"peaks/{stride}/max", highs, chunk_rows)
+        yield f"peaks/{stride}/min", lows, SLAB_SAMPLES // stride
+        yield f"peaks/{stride}/max", highs, SLAB_SAMPLES // stride
         done = stride
-
-
-def _append(file: h5py.File, name: str, by_channel: Samples, chunk_rows: int) -> None:
-    channels, rows = by_channel.shape
-    if name not in file:
-        shape = {"shape": (0, channels), "maxshape": (None, channels), "chunks": (chunk_rows, 1)}
-        file.create_dataset(name, dtype=by_channel.dtype, **shape, **FILTERS)
-    dataset = file[name]
-    start = len(dataset)
-    dataset.resize(start + rows, axis=0)
-    for channel, values in enumerate(by_channel):
-        dataset[start:, channel : channel + 1] = values[:, None]
 
 
 class Sound:

@@ -109,7 +109,7 @@ class Transfers:
         if paths:
             what = str(paths[0]) if len(paths) == 1 else counted(len(paths), "item")
             text = (
-                f"{what}\n\nEach folder's name becomes the speaker, or the kind of noise, of the files in it. "
+                f"{what}\n\nEach folder names the speaker, or the kind of noise, of the files in it. "
                 "A table beside the audio can give speakers, sexes, texts and splits."
             )
             noisy = any("noise" in part.lower() for part in paths[0].parts[-3:])

@@ -1,0 +1,64 @@
+"""Appending whole chunks to a dataset, encoded here exactly as HDF5's stock filters would read them.
+
+HDF5's own deflate takes most of the time of storing sound. ISA-L writes the same format nine
+times faster, so a chunk is shuffled, deflated and checksummed here and handed over ready.
+"""
+
+from functools import cache
+from typing import Any
+
+import h5py
+import numpy as np
+from isal import isal_zlib
+from numpy.typing import NDArray
+
+from sorilab_projects.hdf5 import FILTERS
+
+MODULUS = 0xFFFF
+# Longer than any encoded chunk, in 16-bit words.
+MOST_WORDS = 1 << 19
+
+
+class ChunkedColumns:
+    """A (rows, columns) dataset in chunks of one column. Only the last `append` may end inside a chunk."""
+
+    def __init__(
+        self, group: h5py.Group, name: str, columns: int, dtype: np.dtype[Any], chunk_rows: int
+    ) -> None:
+        shape = {"shape": (0, columns), "maxshape": (None, columns), "chunks": (chunk_rows, 1)}
+        self.dataset = group.create_dataset(name, dtype=dtype, **shape, **FILTERS)
+        self.rows = 0
+        self._chunk_rows = chunk_rows
+
+    def append(self, by_column: NDArray[Any]) -> None:
+        """Adds (columns, rows)."""
+        columns, rows = by_column.shape
+        self.dataset.id.set_extent((self.rows + rows, columns))
+        for column, values in enumerate(by_column):
+            for start in range(0, rows, self._chunk_rows):
+                chunk = _encode(values[start : start + self._chunk_rows], self._chunk_rows)
+                self.dataset.id.write_direct_chunk((self.rows + start, column), chunk)
+        self.rows += rows
+
+
+def _encode(values: NDArray[Any], chunk_rows: int) -> bytes:
+    shuffled = np.zeros((values.itemsize, chunk_rows), np.uint8)
+    shuffled[:, : len(values)] = values.view(np.uint8).reshape(len(values), -1).T
+    deflated: bytes = isal_zlib.compress(shuffled.data, 1)
+    return deflated + fletcher32(deflated).to_bytes(4, "little")
+
+
+def fletcher32(data: bytes) -> int:
+    """HDF5's variant: big-endian words, with 65535 and not 0 for a sum that is a multiple of 65535."""
+    words = np.frombuffer(data + b"\0" * (len(data) % 2), ">u2").astype(np.int64)
+    plain, weighted = int(words.sum()), int(words @ _countdown()[-len(words) :])
+    return _reduced(weighted) << 16 | _reduced(plain)
+
+
+def _reduced(total: int) -> int:
+    return (total - 1) % MODULUS + 1 if total else 0
+
+
+@cache
+def _countdown() -> NDArray[np.int64]:
+    return np.arange(MOST_WORDS, 0, -1, dtype=np.int64)
