@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab_devices.playhead import Playhead, Resampled, Run, Source, Track
+from sorilab_devices.portaudio import portaudio
 from sorilab_projects.errors import SorilabError
 
 LATENCY_S = 0.1
@@ -157,10 +158,7 @@ class Player:
 
     def _open(self, rate_hz: int) -> None:
         self.close()
-        try:
-            import sounddevice  # Importing it starts PortAudio.
-        except OSError as error:
-            raise SorilabError("Sound cannot be played: the PortAudio library is missing.") from error
+        sounddevice = portaudio()
         try:
             card = sounddevice.query_devices(self.device, "output")
             channels = min(2, card["max_output_channels"])

@@ -1,0 +1,175 @@
+"""The form that builds a test, and says as it is filled in what the test will ask and can show."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
+
+from sorilab.gui.listen.choosers import set_choices
+from sorilab.gui.listen.material import Material
+from sorilab.gui.listen.wording_dialog import WordingDialog
+from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.widgets.form import SettingsForm
+from sorilab.gui.widgets.layout import Card, column, row
+from sorilab.gui.widgets.text import label, restyle
+from sorilab.gui.workspace import Workspace
+from sorilab.listening.building import new_test
+from sorilab.listening.methods import METHODS
+from sorilab.listening.outline import Outline, outline_test
+from sorilab.listening.size import size_of
+from sorilab.listening.tests import check_name, distinct
+from sorilab.listening.wording import LANGUAGES, default_wording
+from sorilab_projects import Project, SorilabError
+from sorilab_projects.records.listening import Design, ListeningTest, Wording
+
+SETTLE_MS = 120
+SITTING_FIELDS = {"listeners", "minutes", "practice", "repeats", "checks", "break_minutes", "rate_hz", "seed"}
+
+
+class Builder(QWidget):
+    """Starts from good defaults or from `model`, which it replaces if `editing` and else copies.
+
+    Signals:
+        ended: The key of the test that was built, or "" if none was.
+    """
+
+    ended = Signal(str)
+
+    def __init__(
+        self, workspace: Workspace, model: ListeningTest | None = None, editing: bool = False
+    ) -> None:
+        super().__init__()
+        self._workspace, self._editing = workspace, editing
+        design = model.design if model else Design()
+        # Edits belong to the default wording that they changed, and come back with its method and language.
+        self._edits = {default_wording(design).model_dump_json(): model.wording} if model else {}
+        self._asked: tuple[Design, Wording] | None = None
+        self.outline: Outline | None = None
+        taken = [test.name for test in workspace.project.current(ListeningTest)]
+        name = model.name if model else f"Test {len(taken) + 1}"
+        self.name = QLineEdit(name if editing else distinct([*taken, name])[-1], readOnly=editing)
+        self.method, self.language = QComboBox(), QComboBox()
+        set_choices(self.method, {key: f"{rules.title}: {rules.summary}" for key, rules in METHODS.items()})
+        set_choices(self.language, {str(key): title for key, title in LANGUAGES.items()})
+        self.method.setCurrentIndex(self.method.findData(design.method))
+        self.language.setCurrentIndex(self.language.findData(design.language))
+        self.no_preference = QCheckBox("Offer “no preference”")
+        self.no_preference.setChecked(not design.forced_choice)
+        self.material = Material(workspace.project, model)
+        self.sitting = SettingsForm(design, set(Design.model_fields) - SITTING_FIELDS)
+        self.sitting.editors["practice"].setProperty("placeholderText", "3, or 1 in MUSHRA")
+        self.sitting.editors["rate_hz"].setProperty("placeholderText", "as recorded")
+        self.screening = SettingsForm(design.screening)
+        self.edit_wording = Button("Edit the wording…", self._edit_wording)
+        self.summary, self.notes = label("", "heading", wrap=True), label("", "warning", wrap=True)
+        self.cancel = Button("Cancel", partial(self.ended.emit, ""))
+        self.build = Button("Build the test", self._build, key="Ctrl+Return", icon="check", primary=True)
+        self._lay_out()
+        self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
+        self._settle.timeout.connect(self._ask)
+        for signal in (
+            *(form.changed for form in (self.material, self.sitting, self.screening)),
+            *(box.currentIndexChanged for box in (self.method, self.language)),
+            self.no_preference.toggled,
+        ):
+            signal.connect(self.update_outline)
+        self.update_outline()
+
+    def update_outline(self, _cause: object = None) -> None:
+        method = self.method.currentData()
+        self.no_preference.setVisible(method == "ab")
+        self.material.offer_reference(METHODS[method].compares in ("reference", "all"))
+        for name, editor in self.screening.editors.items():
+            unused = ("failed_checks",) if method == "mushra" else ("hidden_reference", "mid_anchor")
+            form = self.screening.findChild(QFormLayout)
+            assert form is not None
+            form.setRowVisible(editor, name not in unused)
+        self.outline = self._asked = None
+        self.build.setEnabled(False)
+        self._settle.start()
+
+    def _lay_out(self) -> None:
+        words = row(label("Language"), (self.language, 1), self.edit_wording)
+        rules = Card(
+            "Sitting",
+            self.sitting,
+            words,
+            label("Exclude a listener who has", "heading"),
+            self.screening,
+            None,
+        )
+        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setWidget(rules)
+        top = row(label("Name"), (self.name, 1), label("Method"), (self.method, 2), self.no_preference)
+        verdict = Card("", row((column(self.summary, self.notes), 1), self.cancel, self.build))
+        self.setLayout(column(top, (row((self.material, 2), (scroller, 1)), 1), verdict))
+
+    def _design(self) -> Design:
+        return self.sitting.values().replace(
+            method=self.method.currentData(),
+            language=self.language.currentData(),
+            forced_choice=not self.no_preference.isChecked(),
+            screening=self.screening.values(),
+            **self.material.choices(),
+        )
+
+    def _wording(self, design: Design) -> Wording:
+        default = default_wording(design)
+        return self._edits.get(default.model_dump_json(), default)
+
+    def _edit_wording(self) -> None:
+        design = self._design()
+        dialog = WordingDialog(self, self._wording(design))
+
+        def keep() -> None:
+            self._edits[default_wording(design).model_dump_json()] = dialog.wording()
+            self.update_outline()
+
+        dialog.accepted.connect(keep)
+        dialog.open()
+
+    def _ask(self) -> None:
+        try:
+            design = self._design()
+        except SorilabError as error:
+            self._show(None, (None, str(error)))
+            return
+        asked = self._asked = design, self._wording(design)
+        self._workspace.background(
+            partial(_outlined, self._workspace.project, *asked), partial(self._show, asked)
+        )
+
+    def _show(self, asked: tuple[Design, Wording] | None, answer: tuple[Outline | None, str]) -> None:
+        if asked is not self._asked:
+            return
+        self.outline, summary = answer
+        self.summary.setText(summary)
+        restyle(self.summary, "role", "heading" if self.outline else "danger")
+        self.notes.setText("\n".join(self.outline.notes if self.outline else ()))
+        self.notes.setVisible(bool(self.notes.text()))
+        self.material.show_outline(self.outline)
+        self.build.setEnabled(self.outline is not None)
+
+    def _build(self) -> None:
+        assert self._asked is not None
+        project, (design, wording) = self._workspace.project, self._asked
+        name = self.name.text() if self._editing else check_name(project, self.name.text())
+        work = partial(new_test, project, name, design, wording=wording, replace=self._editing)
+        self.setEnabled(False)
+        self._workspace.run(
+            f"Building {name}", work, lambda test: self.ended.emit(test.key), lambda _: self.setEnabled(True)
+        )
+
+    def abandon(self) -> None:
+        """Answers that are still on their way are dropped."""
+        self._settle.stop()
+        self._asked = None
+
+
+def _outlined(project: Project, design: Design, wording: Wording) -> tuple[Outline | None, str]:
+    """A design that does not work yet is a line in the form, not an error of the window."""
+    try:
+        outline = outline_test(project, design, wording)
+    except SorilabError as error:
+        return None, str(error)
+    return outline, size_of(outline.test).summary

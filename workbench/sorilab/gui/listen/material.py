@@ -1,0 +1,146 @@
+"""The builder's choice of what is heard: systems, sentences and noises."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QInputDialog, QWidget
+
+from sorilab.gui.listen.choosers import Checklist, SentenceDialog, noise_choices, set_choices
+from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.widgets.dialogs import choose_folder
+from sorilab.gui.widgets.form import SettingsForm
+from sorilab.gui.widgets.layout import Card, column, pane, row
+from sorilab.gui.widgets.text import label
+from sorilab.listening.outline import Outline
+from sorilab.listening.systems import audible_models, find_system, spec_of
+from sorilab.wording import counted
+from sorilab_projects import Project
+from sorilab_projects.records.listening import Design, ListeningTest
+from sorilab_projects.records.models import Model
+from sorilab_projects.records.recordings import Recording
+
+ANCHORS = ("mnru:10", "mnru:25", "lowpass:3500", "lowpass:7000")
+
+
+class Material(QWidget):
+    """By default: clean, noisy and the newest model, in white noise, on sentences that are chosen for you."""
+
+    changed = Signal()
+
+    def __init__(self, project: Project, model: ListeningTest | None) -> None:
+        super().__init__()
+        self._project = project
+        design = model.design if model else Design()
+        used = (project.find(one.recording) for one in (model.sentences if model else ()))
+        self._sentences = tuple(recording.key for recording in used if recording)
+        self._shown: tuple[str, ...] = ()
+        self.systems, self.noises, self.reference = Checklist(), Checklist(), QComboBox()
+        self.count, self.snrs = (
+            SettingsForm(design, set(Design.model_fields) - {name}) for name in ("sentence_count", "snrs_db")
+        )
+        self.choose = Button("Choose…", self._choose_sentences, tip="Choose the sentences yourself")
+        self.automatic = Button("Choose for me", partial(self._use_sentences, ()))
+        self.chosen = label("", "muted", wrap=True)
+        self.add_folder = Button(
+            "Folder…", self._add_folder, icon="plus", tip="Another program's output, by file name"
+        )
+        anchors = Button("Anchor", icon="plus")
+        menu = anchors.add_menu()
+        menu.addAction("MNRU…", partial(self._add_anchor, "mnru", "Q (dB)", 15, -10, 60))
+        menu.addAction("Low-pass…", partial(self._add_anchor, "lowpass", "Cut-off (Hz)", 2000, 200, 20_000))
+        self._reference_row = pane(row(label("Reference"), (self.reference, 1)))
+        systems = Card("Systems", (self.systems, 1), row(self.add_folder, anchors, None), self._reference_row)
+        sentences = Card("Sentences", row((self.count, 1), self.automatic, self.choose), self.chosen)
+        noises = Card("Noises", (self.noises, 1), self.snrs)
+        self.setLayout(whole := row((systems, 1), (column(sentences, (noises, 1)), 1)))
+        whole.setContentsMargins(0, 0, 0, 0)
+        self._fill(model)
+        self._use_sentences(self._sentences)
+        self.systems.itemChanged.connect(self._list_references)
+        for signal in (
+            self.noises.itemChanged,
+            self.reference.currentIndexChanged,
+            self.count.changed,
+            self.snrs.changed,
+        ):
+            signal.connect(self._announce)
+
+    def choices(self) -> dict[str, object]:
+        """These fields of a `Design`."""
+        return {
+            "systems": tuple(self.systems.ticked()),
+            "reference": self.reference.currentData(),
+            "sentences": self._sentences,
+            "sentence_count": self.count.values().sentence_count,
+            "noises": tuple(self.noises.ticked()),
+            "snrs_db": self.snrs.values().snrs_db,
+        }
+
+    def offer_reference(self, offered: bool) -> None:
+        self._reference_row.setVisible(offered)
+
+    def tick_model(self, model: Model) -> None:
+        """Makes it the only model."""
+        for one in audible_models(self._project):
+            self.systems.put(spec_of(one), one.name, ticked=one.name == model.name)
+
+    def show_outline(self, outline: Outline | None) -> None:
+        if outline is None:
+            return
+        sentences = outline.test.sentences
+        self._shown = tuple(self._project.get(Recording, one.recording).key for one in sentences)
+        sexes = list({one.talker: one.sex for one in sentences if one.talker}.values())
+        split = f"{sexes.count('female')} female, {sexes.count('male')} male"
+        talkers = f" by {counted(len(sexes), 'talker')} ({split})"
+        mean_s = sum(one.duration_s for one in sentences) / len(sentences)
+        self.chosen.setText(
+            f"{counted(len(sentences), 'sentence')}{talkers * bool(sexes)}, {mean_s:.1f} s on average."
+        )
+
+    def _fill(self, model: ListeningTest | None) -> None:
+        models = [spec_of(one) for one in audible_models(self._project)]
+        for spec in ("clean", "noisy", *models, *ANCHORS):
+            self._add_system(spec, ticked=model is None and spec in ("clean", "noisy", *models[:1]))
+        for value, caption in noise_choices(self._project).items():
+            self.noises.put(value, caption, ticked=model is None and value == "built-in:white")
+        for system in model.systems if model else ():
+            self.systems.put(spec_of(system), system.name, ticked=True)
+        for condition in model.conditions if model else ():
+            recording = self._project.find(condition.recording or "")
+            self.noises.put(
+                recording.key if recording else f"built-in:{condition.noise}", condition.noise, ticked=True
+            )
+        self._list_references()
+        if model and model.design.reference:
+            self.reference.setCurrentIndex(self.reference.findData(spec_of(model.systems[0])))
+
+    def _add_system(self, spec: str, ticked: bool = True) -> None:
+        system = find_system(self._project, spec)
+        self.systems.put(spec_of(system), system.name, ticked)
+
+    def _add_folder(self) -> None:
+        if folder := choose_folder(self, "A folder of outputs, named like the recordings"):
+            self._add_system(f"folder:{folder}")
+
+    def _add_anchor(self, kind: str, what: str, usual: int, low: int, high: int) -> None:
+        value, accepted = QInputDialog.getInt(self, "Add an anchor", what, usual, low, high)
+        if accepted:
+            self._add_system(f"{kind}:{value}")
+
+    def _list_references(self, _cause: object = None) -> None:
+        set_choices(self.reference, {"": "The method's usual", **self.systems.ticked()})
+        self.changed.emit()
+
+    def _announce(self, _cause: object = None) -> None:
+        self.changed.emit()
+
+    def _choose_sentences(self) -> None:
+        dialog = SentenceDialog(self, self._project, self._sentences or self._shown)
+        dialog.accepted.connect(lambda: self._use_sentences(dialog.keys()))
+        dialog.open()
+
+    def _use_sentences(self, keys: tuple[str, ...]) -> None:
+        self._sentences = keys
+        self.count.setVisible(not keys)
+        self.automatic.setVisible(bool(keys))
+        self.changed.emit()

@@ -1,0 +1,64 @@
+"""Sounds for the quick A/B player, which compares by ear and stores nothing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sorilab.corpus.voice import AUDIBLE_RATE_HZ, Voice
+from sorilab.dsp.levels import TARGET_DBOV, active_level
+from sorilab.dsp.resampling import resample
+from sorilab.listening.folders import LONGEST_FILE_S, read_mono
+from sorilab.listening.mixtures import Floats, Mixer
+from sorilab.training.models import open_model
+from sorilab_projects import Project
+from sorilab_projects.records.listening import Condition
+from sorilab_projects.records.recordings import Recording
+
+
+class Clip(NamedTuple):
+    """A sound at its own level, and the gain that brings its speech to -26 dBov."""
+
+    name: str
+    samples: Floats
+    rate_hz: int
+    gain: float
+
+
+def recording_clip(
+    project: Project, recording: Recording, condition: Condition | None = None, model: str = ""
+) -> Clip:
+    """The start of a recording, up to two minutes, in noise and through a model if they are given."""
+    with Voice(project, recording) as voice:
+        samples, rate_hz = voice[: round(LONGEST_FILE_S * voice.rate_hz)], voice.rate_hz
+    name, gain = recording.name, _gain(samples, rate_hz)
+    if recording.duration_s > LONGEST_FILE_S:
+        name += f" (first {LONGEST_FILE_S:g} s)"
+    if condition:
+        samples = samples + Mixer(project, rate_hz, 0).noise(recording, len(samples), condition)[0] / gain
+        name += f" + {condition.noise} at {condition.snr_db:g} dB"
+    if model:
+        opened = open_model(project, model)
+        samples, name = opened.process(samples, rate_hz), f"{name} → {opened.name}"
+    return Clip(name, samples, rate_hz, gain)
+
+
+def file_clip(path: Path) -> Clip:
+    samples = read_mono(path, AUDIBLE_RATE_HZ)
+    return Clip(path.name, samples, AUDIBLE_RATE_HZ, _gain(samples, AUDIBLE_RATE_HZ))
+
+
+def side_by_side(clips: Sequence[Clip], equal_level: bool) -> tuple[list[Floats], int]:
+    """The clips at one rate and length, all turned down together if any would clip, and that rate."""
+    rate_hz = max(clip.rate_hz for clip in clips)
+    sounds = [
+        resample(clip.samples * (clip.gain if equal_level else 1), clip.rate_hz, rate_hz) for clip in clips
+    ]
+    length, peak = max(map(len, sounds)), max(1.0, *(float(np.abs(sound).max(initial=0)) for sound in sounds))
+    return [np.pad(sound / peak, (0, length - len(sound))) for sound in sounds], rate_hz
+
+
+def _gain(samples: Floats, rate_hz: int) -> float:
+    level = active_level(samples, rate_hz)
+    return float(10 ** ((TARGET_DBOV - level.dbov) / 20)) if level.activity else 1.0
