@@ -13,6 +13,7 @@ from sorilab_projects.layout import id_of, require_space
 from sorilab_projects.project import Project
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import About, Withdrawal
+from sorilab_projects.records.models import Checkpoint
 from sorilab_projects.verification import verify_file
 
 
@@ -22,6 +23,11 @@ class Merged:
 
     added: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+
+
+def travelling_files(project: Catalogue) -> list[Path]:
+    """All but the checkpoints, which come and go while a model trains."""
+    return [path for path in project.files() if path.parent.name != Checkpoint.KIND]
 
 
 def copy_records(source: Catalogue, target: Project, records: Iterable[Record]) -> None:
@@ -41,7 +47,7 @@ def merge(
     have = {path.name for path in target.files()}
     paths = [
         path
-        for path in source.files()
+        for path in travelling_files(source)
         if path.name not in have and path.parent.name != About.KIND and id_of(path.name) not in erased
     ]
     # Withdrawals go first, so that a merge which is cut short has already honoured them. Then the oldest,

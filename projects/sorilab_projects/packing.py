@@ -9,6 +9,7 @@ from sorilab_projects.catalogue import Catalogue
 from sorilab_projects.errors import writing_to
 from sorilab_projects.hdf5 import copy_content, creating, reading
 from sorilab_projects.layout import file_name, id_of
+from sorilab_projects.merging import travelling_files
 from sorilab_projects.record_file import write_record
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import About, Excerpt, Withdrawal
@@ -43,7 +44,7 @@ def pack(
 ) -> None:
     """Writes these versions, or else every file, whole or not at all."""
     ids = {record.id for record in records or ()}
-    paths = [path for path in project.files() if records is None or id_of(path.name) in ids]
+    paths = [path for path in travelling_files(project) if records is None or id_of(path.name) in ids]
     with writing_to(target.parent), TemporaryDirectory(".partial", ".", target.parent) as scratch:
         if left_out := {other for record in records or () for other in record.references()} - ids:
             excerpt = Excerpt(left_out=tuple(sorted(left_out)))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sorilab_projects.catalogue import Catalogue
 from sorilab_projects.errors import DamagedFileError
-from sorilab_projects.hdf5 import datasets, reading
+from sorilab_projects.hdf5 import datasets, file_on_disk, reading
 from sorilab_projects.layout import id_of
 from sorilab_projects.records.housekeeping import Excerpt
 from sorilab_projects.recovery import DAMAGED_SUFFIX
@@ -31,7 +31,8 @@ def problems(project: Catalogue, on_progress: Callable[[float], None]) -> list[s
         try:
             verify_file(path)
         except DamagedFileError as error:
-            found.append(str(error))
+            if file_on_disk(path).exists():  # Else it was a checkpoint, replaced since the listing.
+                found.append(str(error))
     known = {id_of(path.name) for path in paths} | withdrawn(project)
     # What is still being written may be pointed at already.
     known |= {id_of(path.name) for path in project.layout.work.glob("*.journal")}

@@ -1,7 +1,7 @@
 """What commands print: results on stdout; notices and progress on stderr."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,19 +42,21 @@ def report(value: object, summary: str, problems: Sequence[str], as_json: bool) 
     return 1 if problems else 0
 
 
-def print_table(rows: Sequence[Mapping[str, object]]) -> None:
-    """Aligned columns, headed by the keys of the first row. Nothing is cut to fit the terminal."""
+def print_table(rows: Sequence[Mapping[str, object]], right: Collection[str] = ()) -> None:
+    """Columns headed by the keys of the first row, never cut. Numbers and the columns `right` align right."""
     from rich.cells import cell_len
 
     if not rows:
         return
     lines = [list(rows[0]), *([_cell(row[column]) for column in rows[0]] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    numeric = [any(type(row[column]) in (int, float) for row in rows) for column in rows[0]]
+    numeric = [
+        column in right or any(type(row[column]) in (int, float) for row in rows) for column in rows[0]
+    ]
     for line in lines:
         cells = (
-            " " * (width - cell_len(cell)) + cell if right else cell + " " * (width - cell_len(cell))
-            for cell, width, right in zip(line, widths, numeric, strict=True)
+            " " * (width - cell_len(cell)) + cell if is_numeric else cell + " " * (width - cell_len(cell))
+            for cell, width, is_numeric in zip(line, widths, numeric, strict=True)
         )
         print("  ".join(cells).rstrip())
 

@@ -31,7 +31,7 @@ def demo(project: Path | None = None, /) -> int:
     """
     with terminal_progress("Building the demo") as progress:
         built = sorilab.demo(project, progress=progress)
-    notice(f"The demo project is {built.root}. Everything in it is simulated.")
+    notice(f"The demo project is {built.root}. Its takes and votes are simulated.")
     return _show(built)
 
 

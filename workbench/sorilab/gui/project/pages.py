@@ -143,7 +143,7 @@ class ProductsPage(Page[Record]):
     def things(self, state: Overview) -> Sequence[Record]:
         return [
             *self.project.current(Model),
-            *self.project.current(Result),
+            *(result for result in self.project.current(Result) if result.kind != "cell"),
             *self.project.current(ListeningTest),
         ]
 

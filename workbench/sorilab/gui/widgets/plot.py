@@ -3,17 +3,14 @@
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QContextMenuEvent, QImage, QPaintDevice, QPainter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
 from sorilab.gui.theme import theme, themes
 from sorilab.gui.widgets.dialogs import choose_new_path
+from sorilab.gui.widgets.picture_export import export_picture
 from sorilab.gui.widgets.text import as_html
-from sorilab_projects import SorilabError
-
-PNG_SCALE = 3
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 
@@ -47,21 +44,7 @@ class Plots(pg.GraphicsLayoutWidget):
 
     def export(self, path: Path) -> None:
         """Writes SVG or PNG, by the suffix."""
-        size = self.viewport().size()
-        if path.suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
-            drawing.setFileName(str(path))
-            drawing.setSize(size)
-            drawing.setViewBox(QRect(QPoint(), size))
-            drawing.setResolution(self.logicalDpiX())
-            drawing.setTitle(self.accessibleName())
-            written = self._paint_on(drawing)
-        else:
-            image = QImage(size * PNG_SCALE, QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(PNG_SCALE)
-            written = self._paint_on(image) and image.save(str(path))
-        if not written:
-            raise SorilabError(f"Cannot write {path}. Is its folder read-only?")
+        export_picture(path, self, self._paint)
 
     def ask_to_export(self, suffix: str) -> None:
         if path := choose_new_path(self, "Export the plot", self.accessibleName(), suffix):
@@ -74,15 +57,11 @@ class Plots(pg.GraphicsLayoutWidget):
         menu.addAction("Export as PNG…", lambda: self.ask_to_export(".png"))
         menu.popup(event.globalPos())
 
-    def _paint_on(self, device: QPaintDevice) -> bool:
-        painter = QPainter()
-        if not painter.begin(device):
-            return False
+    def _paint(self, painter: QPainter) -> None:
         area = self.viewport().rect()
-        painter.fillRect(area, self.backgroundBrush())
+        painter.fillRect(self.rect(), self.backgroundBrush())
         self.scene().prepareForPaint()
         self.scene().render(painter, QRectF(area), self.mapToScene(area).boundingRect())
-        return painter.end()
 
 
 def _colour_axes(plot: pg.PlotItem) -> None:
