@@ -118,6 +118,6 @@ PAPER = SoftDecisionSettings(
     floor_db=-20,
     probability_floor=0,
     smoothing=0.9,
-    prior_odds=2,
+    prior_odds=0.5,
     snrs_db=(5, 10, 20),
 )

@@ -82,7 +82,7 @@ def evaluate(
             | {key: [row._asdict() for row in result.summary(*by)] for key, by in groups.items()}
         )
     else:
-        _print_result(result, "the unprocessed input, or else the first model")
+        _print_result(result)
 
 
 @app.command
@@ -145,7 +145,7 @@ def study(
         if as_json:
             print_json(_heading(result) | {"rows": result.record.cells, "claims": result.record.claims})
         else:
-            _print_result(result, "the first model")
+            _print_result(result)
         if mos_test:
             from sorilab.training.study_listening import study_test
 
@@ -157,13 +157,13 @@ def _heading(result: "Evaluation") -> dict[str, object]:
     return {"name": record.name, "id": record.key, "simulated": record.simulated, "notes": result.notes}
 
 
-def _print_result(result: "Evaluation", base: str) -> None:
-    from sorilab.training.reports import result_tables
+def _print_result(result: "Evaluation") -> None:
+    from sorilab.training.reports import result_legend, result_tables
 
     for title, rows in result_tables(result):
         print(title)
         print_table(rows)
         print()
-    print(f"± is a 95 % interval over speakers. A change is from {base}, on the same cases.")
+    print(result_legend(result.record))
     for note in result.notes:
         notice(note)

@@ -113,9 +113,10 @@ class Run:
     """One training run's link to the workbench.
 
     Call `progress` at least once a second, which is also how a run is cancelled, and draw live curves
-    with `progress.plot`. Take all randomness from `seed`. Hand `checkpoint` the weights and the
-    optimiser's, random and data-position state whenever they are consistent: it stores them now and then,
-    and a resumed run finds the last in `resumed`. `start_from` holds the weights to fine-tune.
+    with `progress.plot`, named as in `Loss by epoch: validation`. Take all randomness from `seed`. Hand
+    `checkpoint` the weights and the optimiser's, random and data-position state whenever they are
+    consistent: it stores them now and then, and a resumed run finds the last in `resumed`. `start_from`
+    holds the weights to fine-tune.
     """
 
     seed: int = 0

@@ -18,6 +18,10 @@ from sorilab_projects.records.sessions import Session
 from sorilab_projects.records.subjects import Subject
 
 
+class NoLabelsError(SorilabError):
+    """What is missing is speech labels."""
+
+
 class Dataset(NamedTuple):
     """A split, with the exact versions behind its training and validation sides, and what it left out."""
 
@@ -102,7 +106,9 @@ def choose_dataset(project: Project, method: AnyMethod, settings: Settings, sele
     unlabelled = [one for one in usable if labelled_only and one.key not in labels]
     notes = sieve.notes + _split_notes(project, usable, unlabelled, speech)
     if not speech.validation:
-        raise SorilabError(" ".join([_lack(usable, unlabelled, selection), *notes]))
+        raise (NoLabelsError if unlabelled else SorilabError)(
+            " ".join([_lack(usable, unlabelled, selection), *notes])
+        )
     mixes = method.takes in ("noisy speech", "doppler")
     recorded, built_in = _noises(sieve.of_kind("noise"), selection.noises) if mixes else ([], ())
     noise = split_noise(recorded)

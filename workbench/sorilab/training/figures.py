@@ -25,7 +25,10 @@ def storable(figures: Sequence[Figure]) -> tuple[tuple[Plot, ...], dict[str, NDA
 
 
 def stored_figures(project: Project, record: Model | Result) -> list[Figure]:
-    arrays = project.arrays(record)
+    wanted = [f"figures/{number}/picture" for number in range(len(record.figures))]
+    for number, plot in enumerate(record.figures):
+        wanted += [f"figures/{number}/{place}/{axis}" for place in range(len(plot.curves)) for axis in "xy"]
+    arrays = project.arrays(record, wanted)
     return [
         Figure(
             plot.title,

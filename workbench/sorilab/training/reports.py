@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sorilab.training.discovery import plugins
 from sorilab.training.evaluation import Evaluation, measure_titles
 from sorilab.training.summaries import Summary
-from sorilab_projects.records.models import Model
+from sorilab_projects.records.models import Model, Result
 
 Cells = dict[str, str | None]
 
@@ -45,13 +45,18 @@ def result_tables(result: Evaluation) -> list[TextTable]:
         tables = [TextTable("All cases", _side_by_side(result.summary(), record.measures))]
         if len(record.models) > 1 and (first := next(iter(record.models))) != record.systems[0]:
             against = [row for row in result.summary(versus=first) if row.system in record.models]
-            tables.append(TextTable(f"Against {first}", _side_by_side(against, record.measures)))
+            tables.append(TextTable(f"Changes from {first}", _side_by_side(against, record.measures)))
         if any(score.noise for score in result.scores):
             tables += [
                 TextTable("By SNR", _side_by_side(result.summary("snr_db"), record.measures)),
                 TextTable("By noise", _side_by_side(result.summary("noise"), record.measures)),
             ]
     return [table for table in tables if table.rows]
+
+
+def result_legend(result: Result) -> str:
+    base = next(iter(result.models)) if result.kind == "study" else result.systems[0]
+    return f"± is a 95 % interval over speakers. A change is from {base}, on the same cases."
 
 
 def comparison(models: Sequence[Model]) -> list[Cells]:

@@ -1,0 +1,104 @@
+"""Drawing the figures that plugins describe, and the live curves of a run."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
+
+from sorilab.gui.theme import theme
+from sorilab.gui.widgets.layout import pane
+from sorilab.gui.widgets.plot import Plots
+from sorilab.gui.widgets.spectrogram import colour_table
+from sorilab.gui.widgets.text import as_html
+from sorilab.progress import Point
+from sorilab.training.contract import Curve, Figure
+
+# Curves differ in their marks or dashes as well as in colour.
+SYMBOLS = ("o", "s", "t", "d", "t1", "x", "+")
+DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
+MOST_MARKS, MOST_DASHED_POINTS = 30, 300
+LOWEST_PLOT = 210
+
+
+class FigurePlot(Plots):
+    def __init__(self, figure: Figure) -> None:
+        super().__init__(figure.title)
+        self.setMinimumHeight(LOWEST_PLOT)
+        self.plot = self.add_plot(figure.x_label, figure.y_label)
+        self.plot.showGrid(x=True, y=True, alpha=0.12)
+        self.plot.setMouseEnabled(x=False, y=False)
+        # Under the plot, where it hides no curve.
+        self.plot.legend = pg.LegendItem(colCount=4, verSpacing=-4, horSpacing=12)
+        self.plot.layout.addItem(self.plot.legend, 4, 1, Qt.AlignmentFlag.AlignCenter)
+        self.show_figure(figure)
+
+    def show_figure(self, figure: Figure) -> None:
+        self.figure = figure
+        self.paint_theme()
+
+    def paint_theme(self) -> None:
+        self.plot.clear()
+        self.plot.legend.clear()
+        self.plot.setTitle(as_html(self.figure.title), color=theme().text, size="10pt")
+        if picture := self.figure.picture:
+            image = pg.ImageItem(picture.values.T, lut=colour_table(theme().name))
+            image.setRect(QRectF(0, 0, picture.width, picture.height))
+            self.plot.addItem(image)
+        for place, (name, x, y) in enumerate(self.figure.curves):
+            colour = theme().series[place % len(theme().series)]
+            dense = len(x) > MOST_DASHED_POINTS
+            style = DASHES[0 if dense or len(x) <= MOST_MARKS else place % len(DASHES)]
+            marks = {"symbol": SYMBOLS[place % len(SYMBOLS)]} if len(x) <= MOST_MARKS else {}
+            marks = marks and marks | {"symbolBrush": colour, "symbolPen": colour, "symbolSize": 6}
+            pen = pg.mkPen(colour, width=1 if dense else 2, style=style)
+            self.plot.plot(
+                x, y, pen=pen, name=as_html(name) or None, antialias=not dense, connect="finite", **marks
+            )
+        super().paint_theme()
+
+
+class Figures(QScrollArea):
+    """Any number of figures in a grid that scrolls."""
+
+    def __init__(self, columns: int = 2) -> None:
+        super().__init__()
+        self.plots: list[FigurePlot] = []
+        self._columns = columns
+        self._grid = QGridLayout()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(pane(self._grid))
+
+    def show_figures(self, figures: Sequence[Figure]) -> None:
+        """Keeps the plots while only their values change, as they do during a run."""
+        if [figure[:3] for figure in figures] == [plot.figure[:3] for plot in self.plots]:
+            for plot, figure in zip(self.plots, figures, strict=True):
+                plot.show_figure(figure)
+            return
+        for plot in self.plots:
+            self._grid.removeWidget(plot)
+            plot.hide()
+            plot.deleteLater()
+        self.plots = [FigurePlot(figure) for figure in figures]
+        # Three fit side by side, where two columns would leave a hole.
+        columns = 3 if len(figures) % 3 == 0 and self._columns > 1 else self._columns
+        for place, plot in enumerate(self.plots):
+            self._grid.addWidget(plot, *divmod(place, columns))
+
+
+def live_figures(points: Sequence[Point]) -> list[Figure]:
+    """A curve's name is `y label by x label: series`, of which the last two parts are optional."""
+    plots: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
+    for name, x, y in points:
+        title, _, series = name.partition(": ")
+        plots[title][series].append((x, y))
+    figures = []
+    for title, curves in plots.items():
+        y_label, _, x_label = title.partition(" by ")
+        drawn = [Curve(series, *np.array(values).T) for series, values in curves.items()]
+        figures.append(Figure(title, x_label[:1].upper() + x_label[1:], y_label, drawn))
+    return figures

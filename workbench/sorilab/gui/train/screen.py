@@ -1,0 +1,171 @@
+"""The Train screen: set a method up on the left; follow, inspect and compare its models on the right."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from sorilab.gui.screen import Screen
+from sorilab.gui.train.example import ExampleView
+from sorilab.gui.train.figures import Figures, live_figures
+from sorilab.gui.train.model_list import ModelList
+from sorilab.gui.train.queue import RunQueue
+from sorilab.gui.train.results import ResultsView, fill_table
+from sorilab.gui.train.setup import SetupPanel
+from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.widgets.dialogs import choose_file, file_filter
+from sorilab.gui.widgets.empty_state import EmptyState
+from sorilab.gui.widgets.layout import column, fill, pane, row
+from sorilab.gui.widgets.table import Table
+from sorilab.gui.widgets.text import label
+from sorilab.gui.workspace import Workspace
+from sorilab.training.contract import Size
+from sorilab.training.discovery import plugins
+from sorilab.training.figures import stored_figures
+from sorilab.training.models import MODEL_SUFFIX, import_model
+from sorilab.training.reports import Cells, comparison
+from sorilab.training.runs import Planned, carry_out
+from sorilab.training.studies import study
+from sorilab.wording import counted
+from sorilab_projects.records.models import Model, Result
+from sorilab_projects.records.recordings import Recording
+
+FOLLOW_EVERY_MS = 400
+
+
+class TrainScreen(Screen):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Train")
+        self._drawn: object = None
+        self.queue = RunQueue(workspace, self)
+        self.setup = SetupPanel(workspace)
+        self.list = ModelList(workspace, self.queue)
+        self.curves = Figures()
+        self._progress = label("", "muted", wrap=True)
+        self.example = ExampleView(workspace)
+        self.results = ResultsView(workspace)
+        self.details: Table[Cells] = Table("Models compared", [])
+        self.tabs = QTabWidget()
+        plots = QWidget()
+        plots.setLayout(column(self._progress, (self.curves, 1)))
+        pages = {"Plots": plots, "Example": self.example, "Measures": self.results, "Compare": self.details}
+        for title, page in pages.items():
+            self.tabs.addTab(page, title)
+        self._build_header()
+        self._build_body()
+        self._timer = QTimer(self, interval=FOLLOW_EVERY_MS)
+        self._timer.timeout.connect(self._follow)
+        self.queue.changed.connect(self.refresh)
+        self.setup.checked.connect(self._allow_training)
+        self.list.table.selection_changed.connect(self._show_selected)
+        self.list.evaluated.connect(self.reveal)
+        self.list.fine_tune_asked.connect(self.setup.fine_tune)
+        self.tabs.currentChanged.connect(self._show_selected)
+        for problem in plugins().problems:
+            workspace.notify(problem, "warning")
+
+    def refresh(self) -> None:
+        self.list.refresh()
+        self.setup.refresh()
+        self.results.refresh()
+        models = self.project.current(Model)
+        self.subtitle.setText(counted(len(models), "model") if models else "")
+        self._bench.setCurrentIndex(bool(self.list.table.rows or self.results.results.count()))
+        has_speech = any(recording.kind == "speech" for recording in self.project.current(Recording))
+        self._pages.setCurrentIndex(has_speech or bool(models))
+        (self._timer.start if self.queue.runs else self._timer.stop)()
+        self._show_selected()
+
+    def reveal(self, key: str) -> None:
+        self.refresh()
+        if isinstance(record := self.project.find(key), Result):
+            self.results.refresh(key)
+            self.tabs.setCurrentWidget(self.results)
+        elif isinstance(record, Model):
+            self.list.table.select_keys([record.run])
+
+    def leave(self) -> None:
+        self.workspace.stop_playing()
+
+    def release(self) -> None:
+        self._timer.stop()
+        self.setup.release()
+
+    def _build_header(self) -> None:
+        self.studies = Button("Study", tip="Run the paper's whole experiment, on the data chosen below")
+        menu = self.studies.add_menu()
+        menu.addAction("Quick: minutes", partial(self._study, "quick"))
+        menu.addAction("Full: the paper's grid", partial(self._study, "full"))
+        self.train = Button("Train", self._train, key="Ctrl+Return", icon="play", primary=True)
+        self._allow_training(False)
+        fill(self.header, Button("Import a model…", self._import, icon="import"), self.studies, self.train)
+
+    def _build_body(self) -> None:
+        self._bench, self._pages = QStackedWidget(), QStackedWidget()
+        advice = "Choose a method on the left and press Train. Its curves show here as it learns."
+        self._bench.addWidget(EmptyState("chart-line", "No model yet", advice))
+        self._bench.addWidget(pane(column((self.list, 2), (self.tabs, 5))))
+        go = Button("Go to Project", lambda: self.workspace.go_to("project"), primary=True)
+        advice = (
+            "Import or record speech first. Noise is built in, and your own noise recordings make it better."
+        )
+        self._pages.addWidget(EmptyState("chart-line", "No speech to train on", advice, go))
+        self._pages.addWidget(pane(row(self.setup, (self._bench, 1))))
+        self.body.addWidget(self._pages, 1)
+
+    def _allow_training(self, ready: bool) -> None:
+        self.train.setEnabled(ready and self.project.writable)
+        self.studies.setEnabled(self.train.isEnabled() and self.setup.method.study is not None)
+
+    def _train(self) -> None:
+        def enqueue(planned: Planned) -> None:
+            self.queue.add(planned.plan, partial(carry_out, self.project, planned.plan))
+            self.list.table.select_keys([planned.plan.run])
+            self.tabs.setCurrentIndex(0)
+
+        self.workspace.background(self.setup.planner(), enqueue)
+        self.setup.clear_name()
+
+    def _study(self, size: Size) -> None:
+        name, seed = self.setup.method.name, self.setup.options.values().seed
+        work = partial(study, self.project, name, size=size, seed=seed, **dict(self.setup.data.values()))
+        self.workspace.run(f"The {size} study of {name}", work, lambda result: self.reveal(result.record.key))
+
+    def _import(self) -> None:
+        if path := choose_file(self, "Import a model", file_filter("Sorilab models", [MODEL_SUFFIX])):
+            self.workspace.background(
+                partial(import_model, self.project, path), lambda model: self.reveal(model.key)
+            )
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.list.show_progress()
+            self._show_selected()
+
+    def _show_selected(self) -> None:
+        models = self.list.models
+        if self.tabs.currentWidget() is self.example:
+            self.example.show_model(models[0] if models else None)
+        elif self.tabs.currentWidget() is self.details:
+            fill_table(self.details, comparison(models))
+        elif self.tabs.currentIndex() == 0:
+            self._show_plots()
+
+    def _show_plots(self) -> None:
+        """The live curves of a run, or a model's stored figures. Each is drawn only when it has changed."""
+        entry = self.list.table.selected_row()
+        job = entry.queued.job if entry and entry.queued else None
+        model = entry.record if entry and isinstance(entry.record, Model) else None
+        if model:
+            made = "on simulated speech" if model.simulated else "on speech"
+            self._progress.setText(
+                f"Measured {made} that was held back for validation."
+                if model.figures
+                else "This model has no plots."
+            )
+        else:
+            self._progress.setText(job.step.message if job else "")
+        drawn, self._drawn = self._drawn, (entry and entry.record.id, len(job.points) if job else None)
+        if drawn != self._drawn:
+            live = live_figures(job.points[:]) if job else []
+            self.curves.show_figures(stored_figures(self.project, model) if model else live)

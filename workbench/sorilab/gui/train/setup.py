@@ -1,0 +1,192 @@
+"""The panel of a method: its settings, its data, and whether it is ready to train."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import BaseModel, Field
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QScrollArea
+
+from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.widgets.form import SettingsForm
+from sorilab.gui.widgets.layout import Card, column, pane, row
+from sorilab.gui.widgets.text import label, restyle
+from sorilab.gui.workspace import Workspace
+from sorilab.training.contract import AnyMethod, Settings
+from sorilab.training.datasets import NoLabelsError
+from sorilab.training.discovery import plugins
+from sorilab.training.models import open_model
+from sorilab.training.runs import Planned, plan_run
+from sorilab_projects import SorilabError
+from sorilab_projects.records.models import Model, Selection
+
+WIDTH = 372
+CHECK_AFTER_MS = 250
+
+
+class RunOptions(BaseModel):
+    name: str | None = Field(None, description="The model's name. Left empty, it is named after the method.")
+    minutes: float | None = Field(
+        None,
+        gt=0,
+        title="Time budget (min)",
+        description="Training wraps up in this time. Empty sets no limit.",
+    )
+    seed: int = Field(0, ge=0, description="The source of all randomness.")
+
+
+class SetupPanel(Card):
+    """It plans the run again after each change, so what is missing shows before anything starts.
+
+    Signals:
+        checked: Whether training could start now.
+    """
+
+    checked = Signal(bool)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setFixedWidth(WIDTH)
+        self._workspace = workspace
+        self._checks = 0
+        self._timer = QTimer(self, singleShot=True, interval=CHECK_AFTER_MS)
+        self._timer.timeout.connect(self._check)
+        self.methods, self.presets, self.start_from = QComboBox(), QComboBox(), QComboBox()
+        for method in plugins().methods.values():
+            self.methods.addItem(method.title, method.name)
+        self.start_from.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.start_from.setToolTip("A model to fine-tune")
+        self.summary = label("", "muted", wrap=True)
+        self.options = SettingsForm(RunOptions())
+        self.settings: SettingsForm[Settings] = SettingsForm(Settings())
+        self.data = SettingsForm(Selection())
+        self._data_fold = Button("Data", self._toggle_data, icon="chevron-right")
+        self._data_fold.setFlat(True)
+        self.data.hide()
+        self.readiness = label(wrap=True)
+        self.to_label = Button("Go to Label", lambda: workspace.go_to("label"))
+        self.to_label.hide()
+        choices = QFormLayout()
+        choices.addRow("Preset", self.presets)
+        choices.addRow("Start from", self.start_from)
+        self._forms = column(self.summary, choices, self.options, self.settings)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setWidget(pane(column(self._forms, row(self._data_fold, None), self.data, None)))
+        scroll.widget().setAutoFillBackground(False)
+        scroll.viewport().setAutoFillBackground(False)
+        self.body.addLayout(column(self.methods, (scroll, 1), self.readiness, row(self.to_label, None)))
+        self.methods.currentIndexChanged.connect(self._show_method)
+        self.presets.activated.connect(self._use_preset)
+        self.start_from.activated.connect(self._use_start)
+        for form in (self.options, self.data):
+            form.changed.connect(self._timer.start)
+        self._show_method()
+
+    @property
+    def method(self) -> AnyMethod:
+        return plugins().methods[self.methods.currentData()]
+
+    def planner(self) -> Callable[[], Planned]:
+        """Reads the forms now, and gives the call that plans their run, which takes a moment."""
+        run = self.options.values()
+        start_from = self.start_from.currentData()
+        preset = self.presets.currentText() or None
+        options = dict(self.settings.values()) | dict(self.data.values())
+        return partial(
+            plan_run,
+            self._workspace.project,
+            self.method.name,
+            preset,
+            run.name,
+            run.minutes,
+            run.seed,
+            start_from,
+            options,
+        )
+
+    def refresh(self) -> None:
+        chosen = self.start_from.currentData()
+        self.start_from.clear()
+        self.start_from.addItem("nothing", None)
+        for name in self.method.built_in:
+            self.start_from.addItem(f"{name} (built in)", name)
+        for model in self._workspace.project.current(Model):
+            if model.method == self.method.name:
+                self.start_from.addItem(model.name, model.key)
+        self.start_from.setCurrentIndex(max(self.start_from.findData(chosen), 0))
+        self._check()
+
+    def fine_tune(self, model: Model) -> None:
+        self.methods.setCurrentIndex(max(self.methods.findData(model.method), 0))
+        self.start_from.setCurrentIndex(max(self.start_from.findData(model.key), 0))
+        self._use_start()
+
+    def release(self) -> None:
+        self._timer.stop()
+
+    def clear_name(self) -> None:
+        self.options.set_values(self.options.values().model_copy(update={"name": None}))
+
+    def _show_method(self) -> None:
+        self.summary.setText(self.method.summary)
+        self.presets.clear()
+        self.presets.addItems(list(self.method.presets))
+        old, self.settings = self.settings, SettingsForm(next(iter(self.method.presets.values())))
+        self._forms.replaceWidget(old, self.settings)
+        old.hide()
+        old.deleteLater()
+        self.settings.changed.connect(self._timer.start)
+        self.refresh()
+
+    def _use_preset(self) -> None:
+        self.settings.set_values(self.method.presets[self.presets.currentText()])
+
+    def _use_start(self) -> None:
+        """A model is fine-tuned with its own settings, unless the user then changes them."""
+
+        def adopt(settings: Settings) -> None:
+            if isinstance(settings, self.method.settings):
+                self.settings.set_values(settings)
+
+        if which := self.start_from.currentData():
+            self._workspace.background(lambda: open_model(self._workspace.project, which).settings, adopt)
+        self._timer.start()
+
+    def _toggle_data(self) -> None:
+        self.data.setVisible(self.data.isHidden())
+        self._data_fold.set_icon("chevron-right" if self.data.isHidden() else "chevron-down")
+
+    def _check(self) -> None:
+        self._timer.stop()
+        self._checks += 1
+        try:
+            planner = self.planner()
+        except SorilabError as error:
+            self._show_readiness(self._checks, error)
+        else:
+            self._workspace.background(
+                partial(_outcome, planner), partial(self._show_readiness, self._checks)
+            )
+
+    def _show_readiness(self, check: int, outcome: Planned | SorilabError) -> None:
+        if check != self._checks:
+            return
+        ready = isinstance(outcome, Planned)
+        lines = (
+            [*outcome.dataset.summary(), *outcome.dataset.notes]
+            if isinstance(outcome, Planned)
+            else [str(outcome)]
+        )
+        self.readiness.setText("\n".join(lines))
+        restyle(self.readiness, "role", "muted" if ready else "warning")
+        self.to_label.setVisible(isinstance(outcome, NoLabelsError))
+        self.checked.emit(ready)
+
+
+def _outcome(planner: Callable[[], Planned]) -> Planned | SorilabError:
+    try:
+        return planner()
+    except SorilabError as error:
+        return error
