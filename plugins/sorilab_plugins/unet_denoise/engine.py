@@ -1,0 +1,90 @@
+"""Training a noise remover, and applying it to sound of any rate."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+
+from sorilab.dsp.resampling import resample
+from sorilab.dsp.stft import power
+from sorilab.training.contract import Arrays, Engine, Figure, Output, Run, Trained
+from sorilab.training.data import Data, Example, Samples, Sound
+from sorilab.training.measures import measure
+from sorilab_plugins.unet_denoise import figures
+from sorilab_plugins.unet_denoise.built_in import built_in_weights
+from sorilab_plugins.unet_denoise.mask_network import MaskNetwork
+from sorilab_plugins.unet_denoise.network import Network, quick_arithmetic
+from sorilab_plugins.unet_denoise.paper_network import PaperNetwork
+from sorilab_plugins.unet_denoise.settings import DenoiseSettings
+from sorilab_plugins.unet_denoise.spectra import FREQUENCIES_HZ, HOP_SAMPLES, RATE_HZ, STFT
+from sorilab_plugins.unet_denoise.training import Training
+
+TOP_BAND = (FREQUENCIES_HZ > 6000) & (FREQUENCIES_HZ < 7400)
+
+
+def new_network(settings: DenoiseSettings, seed: int = 0) -> Network:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        network = MaskNetwork(settings.cutoff_hz) if settings.network == "mask" else PaperNetwork(settings)
+    return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+class Denoiser(Engine[DenoiseSettings]):
+    def __init__(self, settings: DenoiseSettings, weights: Arrays) -> None:
+        super().__init__(settings, weights)
+        self._network = new_network(settings)
+        self._network.load(weights)
+
+    @classmethod
+    def train(cls, settings: DenoiseSettings, data: Data, run: Run) -> Trained:
+        network = new_network(settings, run.seed)
+        if run.start_from or settings.from_built_in:
+            network.load(run.start_from or built_in_weights())
+        training = Training(network, settings, data, run)
+        training.finish()
+        best = training.best
+        scores = {
+            "validation_loss": best.validation_loss,
+            "validation_snr_db": best.snr_db,
+            "validation_rmse": best.rmse,
+        }
+        plots = [figures.average_spectra(data.train, settings.cutoff_hz), *figures.by_epoch(training.history)]
+        return Trained(training.best_weights, scores, plots)
+
+    def apply(self, sound: Sound) -> Output:
+        """Keeps the rate. What lies above the network's 8 kHz is turned down as much as 6 to 7.4 kHz is."""
+        peak = float(np.abs(sound.samples).max(initial=0))
+        if not peak:
+            return Output(audio=sound)
+        samples = sound.samples / peak
+        # The padding keeps a sound of a few samples from vanishing at the lower rate.
+        noisy = resample(np.pad(samples, (0, sound.rate_hz // RATE_HZ)), sound.rate_hz, RATE_HZ)
+        with torch.inference_mode(), quick_arithmetic():
+            kept = self._network(self._network.spectra(noisy[None]))[0].cpu().numpy()
+
+        def like_input(narrow: Samples) -> Samples:
+            return resample(np.pad(narrow, (0, 8)), RATE_HZ, sound.rate_hz)[: len(samples)]
+
+        restored = like_input(STFT.inverse(kept, len(noisy)))
+        if sound.rate_hz > RATE_HZ:
+            after, before = (power(spectra[:, TOP_BAND]).sum(1) for spectra in (kept, STFT.forward(noisy)))
+            centres = (np.arange(len(after)) + 0.5) * HOP_SAMPLES * sound.rate_hz / RATE_HZ
+            gains = np.interp(np.arange(len(samples)), centres, np.sqrt(after / (before + 1e-20)).clip(0, 1))
+            restored += gains * (samples - like_input(noisy))
+        return Output(audio=Sound(restored * peak, sound.rate_hz))
+
+    def measure(self, example: Example, output: Output) -> Mapping[str, float]:
+        """The paper's "SNR" as far as it can be read: how little was taken from the mixture."""
+        assert output.audio is not None
+        scores = measure(example.given.samples, output.audio.samples, example.given.rate_hz, ["snr_db"])
+        return {f"paper_{key}": value for key, value in scores.values.items()}
+
+    def explain(self, example: Example) -> Sequence[Figure]:
+        restored = self.apply(example.given).audio
+        assert restored is not None
+        sounds = {"Clean": example.clean, "Noisy": example.given, "Restored": restored}
+        return [
+            draw(name, sound)
+            for draw in (figures.waveform, figures.mel_picture)
+            for name, sound in sounds.items()
+        ]

@@ -1,0 +1,66 @@
+"""What training and applying need of either network."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from sorilab.training.contract import Arrays
+from sorilab.training.data import Samples
+from sorilab_plugins.unet_denoise.mixtures import Batch
+from sorilab_plugins.unet_denoise.settings import NO_CUTOFF_HZ
+from sorilab_plugins.unet_denoise.spectra import FREQUENCIES_HZ, STFT
+from sorilab_projects.errors import SorilabError
+
+TRANSITION_HZ = 250
+
+
+def low_pass(cutoff_hz: int) -> Samples:
+    """The first step's gain for each bin: a raised cosine that is a half at the cut-off, with no delay."""
+    if cutoff_hz >= NO_CUTOFF_HZ:
+        return np.ones(len(FREQUENCIES_HZ), np.float32)
+    across = np.clip((FREQUENCIES_HZ - cutoff_hz) / TRANSITION_HZ, -0.5, 0.5)
+    return np.asarray(0.5 - 0.5 * np.sin(np.pi * across), np.float32)
+
+
+def quick_arithmetic() -> torch.autocast:
+    """bfloat16 on a processor with instructions for it, where it doubles the speed. Elsewhere it crawls."""
+    return torch.autocast("cpu", torch.bfloat16, bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
+class Network(nn.Module, ABC):
+    """Maps (batch, frames, bins) noisy spectra to those of the speech alone."""
+
+    def __init__(self, cutoff_hz: int) -> None:
+        super().__init__()
+        self._passed = low_pass(cutoff_hz)
+
+    @abstractmethod
+    def loss(self, batch: Batch) -> Tensor:
+        """What training lowers."""
+
+    def matrices(self) -> list[nn.Parameter]:
+        """The weights that Muon trains. Adam trains the rest."""
+        return []
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def spectra(self, sounds: Samples) -> Tensor:
+        """The low-passed (batch, frames, bins) spectra of (batch, samples)."""
+        spectra = np.stack([STFT.forward(sound) for sound in sounds])
+        return torch.from_numpy(spectra * self._passed).to(self.device)
+
+    def arrays(self) -> dict[str, Samples]:
+        return {name: weight.detach().cpu().numpy().copy() for name, weight in self.named_parameters()}
+
+    def load(self, arrays: Arrays) -> None:
+        shapes = {name: tuple(weight.shape) for name, weight in self.named_parameters()}
+        if shapes != {name: array.shape for name, array in arrays.items()}:
+            raise SorilabError(
+                "Those weights are of another network. Choose the network, activation, channels and levels"
+                " that they were trained with."
+            )
+        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})

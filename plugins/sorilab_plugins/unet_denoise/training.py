@@ -1,0 +1,138 @@
+"""The training loop that both networks share, with its validation and checkpoints."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from sorilab.training.contract import Arrays, Run
+from sorilab.training.data import Data
+from sorilab_plugins.unet_denoise.mixtures import Batch, Mixtures
+from sorilab_plugins.unet_denoise.network import Network
+from sorilab_plugins.unet_denoise.optimiser import Optimiser
+from sorilab_plugins.unet_denoise.settings import DenoiseSettings
+from sorilab_plugins.unet_denoise.spectra import EDGE_SAMPLES, inner_sound
+from sorilab_projects.errors import SorilabError
+
+WARM_UP_STEPS = 30
+DECAY_SHARE = 0.6
+USABLE_BUDGET = 0.95
+CHECKPOINT_STEPS = 100
+VALIDATION_BATCHES = 6
+VALIDATION_PATCHES = 8
+VALIDATION_SNRS_DB = (0.0, 15.0)
+NOMINAL_LEVEL = 10 ** (-26 / 20)
+
+
+class Epoch(NamedTuple):
+    """Scores after so many steps. SNR and RMSE are against unfiltered clean speech at -26 dBov."""
+
+    steps: float
+    training_loss: float
+    validation_loss: float
+    snr_db: float
+    rmse: float
+
+
+class Training:
+    """Fits a network, and keeps the weights of the epoch with the lowest validation loss.
+
+    The learning rate and the epochs follow the steps or the time budget, whichever is further on, so a
+    short budget gives a finished small run, not an interrupted large one.
+    """
+
+    def __init__(self, network: Network, settings: DenoiseSettings, data: Data, run: Run) -> None:
+        self._network, self._settings, self._run = network, settings, run
+        self._optimiser = Optimiser(network)
+        snrs_db = (settings.lowest_snr_db, settings.highest_snr_db)
+        self._mixtures = Mixtures(data.train, run.seed, snrs_db, augment=settings.augment)
+        held_back = Mixtures(data.validation, 0, VALIDATION_SNRS_DB, augment=False)
+        self._validation = [held_back.batch(index, VALIDATION_PATCHES) for index in range(VALIDATION_BATCHES)]
+        self._step = 0
+        self._losses: list[float] = []
+        self.history: list[Epoch] = []
+        self.best_weights: Arrays = {}
+        if run.resumed:
+            self._resume(run.resumed)
+
+    @property
+    def best(self) -> Epoch:
+        return min(self.history, key=lambda epoch: epoch.validation_loss)
+
+    def finish(self) -> None:
+        """Trains to the end. The starting weights compete too, so fine-tuning never scores worse."""
+        settings = self._settings
+        if not self.history:
+            self._end_epoch()
+        epochs_done = self._epochs_done()
+        while epochs_done < settings.epochs:
+            epoch = int(epochs_done)
+            self._run.progress(epochs_done / settings.epochs, f"Epoch {epoch + 1} of {settings.epochs}")
+            rate = min((self._step + 1) / WARM_UP_STEPS, 1, (1 - epochs_done / settings.epochs) / DECAY_SHARE)
+            self._update(rate * settings.learning_rate)
+            epochs_done = self._epochs_done()
+            # Under a tight budget, scoring every epoch would leave little time to learn.
+            enough = len(self._losses) >= min(settings.epoch_steps, 10 * VALIDATION_BATCHES)
+            if (int(epochs_done) > epoch and enough) or epochs_done >= settings.epochs:
+                self._end_epoch()
+            if self._step % CHECKPOINT_STEPS == 0 or not self._losses:
+                self._run.checkpoint(self._state())
+
+    def _epochs_done(self) -> float:
+        by_time = self._run.spent() / USABLE_BUDGET * self._settings.epochs
+        return max(self._step / self._settings.epoch_steps, by_time)
+
+    def _update(self, learning_rate: float) -> None:
+        loss = self._network.loss(self._mixtures.batch(self._step, self._settings.patches))
+        if not loss.isfinite():
+            raise SorilabError("Training became unstable. Lower the learning rate.")
+        loss.backward()
+        self._optimiser.step(learning_rate)
+        self._losses.append(loss.item())
+        self._step += 1
+
+    def _end_epoch(self) -> None:
+        loss, error, speech = np.mean([self._score(batch) for batch in self._validation], axis=0)
+        training_loss = float(np.mean(self._losses)) if self._losses else np.nan
+        snr_db, rmse = 10 * np.log10(speech / error), NOMINAL_LEVEL * np.sqrt(error)
+        self.history.append(Epoch(self._step, training_loss, float(loss), float(snr_db), float(rmse)))
+        self._losses = []
+        if self.best is self.history[-1]:
+            self.best_weights = self._network.arrays()
+        self._plot(self.history[-1])
+
+    @torch.no_grad()
+    def _score(self, batch: Batch) -> tuple[float, float, float]:
+        """The loss, and the mean squares of the error and of the speech."""
+        self._run.progress(self._epochs_done() / self._settings.epochs, "Validating")
+        restored = inner_sound(self._network(self._network.spectra(batch.noisy))).cpu().numpy()
+        clean = batch.clean[:, EDGE_SAMPLES:-EDGE_SAMPLES]
+        return self._network.loss(batch).item(), np.square(restored - clean).mean(), np.square(clean).mean()
+
+    def _plot(self, epoch: Epoch) -> None:
+        if epoch.steps:
+            self._run.progress.plot("Training loss", epoch.steps, epoch.training_loss)
+            self._run.progress.plot("Validation loss", epoch.steps, epoch.validation_loss)
+
+    def _state(self) -> Arrays:
+        parts = {
+            "now": self._network.arrays(),
+            "best": self.best_weights,
+            "optimiser": self._optimiser.arrays(),
+        }
+        named = {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+        position = {"step": self._step, "losses": self._losses, "history": self.history}
+        return named | {name: np.array(value) for name, value in position.items()}
+
+    def _resume(self, state: Arrays) -> None:
+        self._network.load(_part(state, "now."))
+        self._optimiser.load(_part(state, "optimiser."))
+        self.best_weights = _part(state, "best.")
+        self._step, self._losses = int(state["step"]), state["losses"].tolist()
+        self.history = [Epoch(*row) for row in state["history"].tolist()]
+        for epoch in self.history:
+            self._plot(epoch)
+
+
+def _part(state: Arrays, prefix: str) -> Arrays:
+    return {name.removeprefix(prefix): array for name, array in state.items() if name.startswith(prefix)}
