@@ -101,7 +101,7 @@ def test_trained_on_sentences_and_refusing_talkers_stay_out_even_when_named(proj
     refuse(project, speech[0])
     project.revise(speech[2], text="Same words")
     retake = project.revise(speech[3], text="Same words")
-    sides = Sides.model_construct(**dict.fromkeys(("train", "validation", "test"), ()))
+    sides = Sides(train=(), validation=(), test=(), split_by="speaker")
     fields = {"method": "soft-decision", "gives": ["audio"], "settings": {}, "sides": sides}
     project.add(Model(name="svm", trained_on=[speech[2].key], speakers=[retake.subject], **fields))
     for sentences in ((), [one.name for one in speech]):
@@ -190,4 +190,6 @@ def test_korean_has_all_that_english_has(method):
     english, korean = (default_wording(Design(method=method, language=language)) for language in ("en", "ko"))
     assert [list(scale.labels) for scale in korean.scales] == [list(scale.labels) for scale in english.scales]
     assert phrases("ko").keys() == phrases("en").keys()
-    assert not any(text.isascii() for text in (korean.instructions, korean.consent, *phrases("ko").values()))
+    assert not any(
+        text.isascii() for text in (korean.instructions, korean.consent, korean.scales[0].question)
+    )

@@ -3,7 +3,7 @@ import shutil
 import h5py
 import pytest
 
-from sorilab.corpus.projects import check, merge
+from sorilab.corpus.projects import check
 from sorilab.listening.booklet import planned_trials
 from sorilab.listening.building import new_test
 from sorilab.listening.counting import counted_votes
@@ -12,6 +12,7 @@ from sorilab.listening.roster import list_listeners, withdraw_listener
 from sorilab.listening.sitting import sit
 from sorilab.listening.tests import find_test, why_locked
 from sorilab_projects import Project, SorilabError
+from sorilab_projects.merging import merge
 from sorilab_projects.records.listening import ListeningTest
 from tests.listening.sitting.material import add_speech, answer_all, write_outputs
 
@@ -61,7 +62,7 @@ def test_kits_and_the_lab_share_out_the_plan_and_merging_twice_counts_once(proje
     assert [one.trials for one in sat] == [planned_trials(project, test, [slot]) for slot in (0, 1, 2, 4)]
     assert (first.slots, second.slots) == ((0, 1), (2, 3))
     assert [merge_kit(project, tmp_path / name).votes for name in "aba"] == [16, 8, 0]
-    merge(project, tmp_path / "b")
+    merge(project, Project.open(tmp_path / "b"))
     assert len(counted_votes(project, test).rows) == 32
     assert check(project) == []
 
@@ -95,7 +96,7 @@ def test_votes_for_another_version_are_kept_apart(project, test, tmp_path):
     assert "kept apart" in merge_kit(project, tmp_path / "kit").summary()
     counted = counted_votes(project, newer)
     assert (counted.rows, counted.left_out) == ([], {"another version": 8})
-    assert len(counted_votes(project, find_test(project, test.id)).rows) == 8
+    assert len(counted_votes(project, find_test(project, "secretname@1")).rows) == 8
     assert list_listeners(project)[0].state == "another version, finished"
 
 

@@ -69,9 +69,9 @@ def erase_votes(project: Project, record: Votes) -> None:
 def hold_votes(project: Project, record: Votes, held: ExitStack) -> None:
     """Keeps other windows from the same listener's votes, until `held` closes or the process dies."""
     with writing_to(project.root):
-        lock = project.layout.lock(record.key)
         try:
-            lock.acquire(timeout=0)
+            # A program that is opening the project holds any lock for a moment.
+            lock = project.layout.claim(record.key, wait_s=0.3)
         except TimeoutError:
             raise SorilabError(f"{record.listener} is sitting this test in another window.") from None
     held.callback(project.layout.clear_work, record.key, lock)

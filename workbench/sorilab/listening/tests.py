@@ -31,11 +31,17 @@ class Sat(NamedTuple):
 
 
 def find_test(project: Project, which: str | ListeningTest) -> ListeningTest:
-    """A test by its name or id. A record, or the id of an earlier version, means exactly that version."""
+    """A test by its name or id. `NAME@1` is its first version, and a record is exactly that version."""
     if isinstance(which, ListeningTest):
         return which
-    earlier = [one for one in project.versions(ListeningTest) if one.id == which.strip() != one.key]
-    return earlier[0] if earlier else named(project, ListeningTest, which)
+    name, _, number = which.rpartition("@")
+    if not name or not number.isdecimal() or any(one.name == which for one in project.current(ListeningTest)):
+        return named(project, ListeningTest, which)
+    key = named(project, ListeningTest, name).key
+    versions = [one for one in project.versions(ListeningTest) if one.key == key]
+    if not 1 <= int(number) <= len(versions):
+        raise SorilabError(f"“{name}” has the versions 1 to {len(versions)}.")
+    return versions[int(number) - 1]
 
 
 def find_built_test(project: Project, which: str | ListeningTest) -> ListeningTest:

@@ -1,0 +1,125 @@
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QPushButton
+
+from sorilab.gui.listen.choosers import SentenceDialog
+from sorilab.gui.listen.wording_dialog import WordingDialog
+from sorilab.gui.widgets.form_dialog import Question
+from sorilab.listening.building import new_test
+from sorilab.listening.sitting import sit
+from sorilab_projects import Project
+from sorilab_projects.records.listening import Votes
+from tests.gui.listen.driving import WAIT_MS, build, click, press, sit_through, tick
+from tests.listening.sitting.material import add_speech, answer_all, write_outputs
+
+
+def settled(qtbot, screen):
+    qtbot.waitUntil(lambda: screen.workspace.idle, timeout=WAIT_MS)
+
+
+def test_a_test_is_built_with_two_clicks_then_edited_and_copied(qtbot, screen, tmp_path, answer_dialog):
+    assert not screen.new.isEnabled()
+    speech = add_speech(screen.project)
+    screen.refresh()
+    click(qtbot, screen.first_test)
+    qtbot.waitUntil(lambda: "20 listeners can detect" in screen.builder.summary.text(), timeout=WAIT_MS)
+    first = build(qtbot, screen)
+    assert (first.name, first.method, len(first.sentences)) == ("Test 1", "mos", 4)
+    assert [system.name for system in first.systems][:2] == ["clean", "noisy"]
+
+    click(qtbot, screen.overview.edit)
+    builder, material = screen.builder, screen.builder.material
+    builder.method.setCurrentIndex(builder.method.findData("cmos"))
+    tick(material.systems, "clean")
+    qtbot.waitUntil(lambda: "CMOS needs two systems" in builder.summary.text(), timeout=WAIT_MS)
+    assert not builder.build.isEnabled()
+    write_outputs(screen.project, speech, tmp_path / "theirs")
+    answer_dialog(tmp_path / "theirs")
+    click(qtbot, material.add_folder)
+    material.reference.setCurrentIndex(material.reference.findText("theirs"))
+    click(qtbot, material.choose)
+    sentences = builder.findChild(SentenceDialog)
+    sentences.table.select_keys([speech[0].key, speech[3].key])
+    click(qtbot, sentences.use)
+    click(qtbot, builder.edit_wording)
+    wording = builder.findChild(WordingDialog)
+    wording.labels[0][3].setText("Far better")
+    click(qtbot, wording.use)
+    second = build(qtbot, screen)
+    assert (second.key, second.method, second.wording.scales[0].labels[3]) == (
+        first.key,
+        "cmos",
+        "Far better",
+    )
+    assert [(one.name, one.role) for one in second.systems] == [("theirs", "reference"), ("clean", "")]
+    assert [one.name for one in second.sentences] == ["sentence00", "sentence11"]
+
+    click(qtbot, screen.overview.copy)
+    copy = build(qtbot, screen)
+    assert (copy.name, copy.systems, copy.wording) == ("Test 1 (2)", second.systems, second.wording)
+
+
+def test_a_kit_goes_out_is_sat_in_the_window_and_comes_back(
+    qtbot, window, screen, tmp_path, answer_dialog, monkeypatch
+):
+    lab = screen.project
+    add_speech(lab, 1, 1, seconds=0.3)
+    new_test(lab, "t", systems=["clean"], practice=0)
+    screen.refresh()
+    answer_dialog(tmp_path / "kit")
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (2, True))
+    click(qtbot, screen.overview.write_kit)
+    qtbot.waitUntil(lambda: "Locked" in screen.overview.facts["State"].text(), timeout=WAIT_MS)
+    assert not screen.overview.edit.isEnabled()
+    settled(qtbot, screen)
+    with sit(Project.open(tmp_path / "kit")) as other:
+        answer_all(other)
+
+    window.open_folder(tmp_path / "kit")
+    window.go_to("listen")
+    click(qtbot, window.screens["listen"].overview.sit)
+    sit_through(qtbot, window.screens["listen"].listener_window)
+    window.screens["listen"].listener_window.leave()
+
+    window.open_folder(lab.root)
+    window.go_to("listen")
+    overview = window.screens["listen"].overview
+    click(qtbot, overview.merge_kit)
+    qtbot.waitUntil(lambda: len(overview.listeners.rows) == 2, timeout=WAIT_MS)
+    overview.listeners.select_keys(["K1-01"])
+    click(qtbot, overview.withdraw)
+    click(
+        qtbot,
+        next(one for one in overview.findChild(Question).findChildren(QPushButton) if one.text() == "Erase"),
+    )
+    qtbot.waitUntil(lambda: len(overview.listeners.rows) == 1, timeout=WAIT_MS)
+    assert {votes.listener for votes in lab.versions(Votes)} == {"K1-02"}
+
+
+def test_the_quick_player_switches_in_place_and_hides_all_when_blind(qtbot, window, screen):
+    (recording,) = add_speech(screen.project, 1, 1, seconds=20)
+    screen.tabs.setCurrentWidget(quick := screen.quick_player)
+    quick.recordings.select_keys([recording.key])
+    for noise in ("", "built-in:pink"):
+        quick.noise.setCurrentIndex(quick.noise.findData(noise))
+        click(qtbot, quick.add)
+        settled(qtbot, screen)
+    assert [clip.name for clip in quick.clips] == ["sentence00", "sentence00 + pink at 5 dB"]
+    assert len(quick.spectrograms.plots) == 2
+    player, view = screen.workspace.player, quick.spectrograms
+    middle = view.mapFromScene(view.plots[0].vb.sceneBoundingRect().center())
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    qtbot.waitUntil(lambda: player.heard > 0, timeout=WAIT_MS)
+    before = player.position
+    assert before > 9 * 16_000
+    press(qtbot, window, "B")
+    assert player.position >= before
+    assert quick.letters[1].isChecked()
+    assert np.abs(player._track._source[:100]).max() > 1e-3  # The noise is there before the speech swells.
+    quick.blind.setChecked(True)
+    settled(qtbot, screen)
+    assert not view.isVisible()
+    assert not view.plots
+    quick.blind.setChecked(False)
+    settled(qtbot, screen)
+    assert "sentence00" in view.plots[0].titleLabel.text
