@@ -1,0 +1,48 @@
+"""From starting the process to a window that shows the project's takes, beside importing its libraries."""
+
+import subprocess
+import sys
+import time
+from functools import partial
+
+from tests.benchmarks.corpora import best_of, project_of
+
+LIBRARIES = "import PySide6.QtWidgets, pyqtgraph, h5py, os; print(flush=True); os._exit(0)"
+WINDOW = """
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from sorilab.cli.main import main
+
+def look():
+    [window] = [widget for widget in QApplication.topLevelWidgets() if hasattr(widget, "screens")]
+    if window.screens["project"].recordings.table.rows:
+        window.repaint()
+        print(flush=True)
+        os._exit(0)
+    QTimer.singleShot(2, look)
+
+run = QApplication.exec
+QApplication.exec = lambda self: (QTimer.singleShot(0, look), run())
+main()
+"""
+
+
+def until_ready(script, *arguments):
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-c", script, *arguments], stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        return time.perf_counter() - start
+
+
+def main():
+    sizes = (10, 10_000)
+    windows = [partial(until_ready, WINDOW, project_of(takes).root) for takes in sizes]
+    libraries, *times = best_of(9, partial(until_ready, LIBRARIES), *windows)
+    print(f"importing PySide6, pyqtgraph and h5py: {libraries:.2f} s")
+    for takes, time_s in zip(sizes, times, strict=True):
+        print(f"window with {takes:,} takes: {time_s:.2f} s, {time_s / libraries:.2f}x (target: at most 2x)")
+
+
+if __name__ == "__main__":
+    main()
