@@ -37,7 +37,7 @@ def run(*command, cwd):
 
 @pytest.fixture
 def python(tmp_path):
-    """A Python that has Sorilab's dependencies, but not Sorilab: a folder added by a .pth file loads no others."""
+    """A Python with Sorilab's dependencies but without Sorilab, whose own .pth file it does not load."""
     venv.create(tmp_path / "env")
     python = tmp_path / "env" / Path(sys.executable).parent.name / Path(sys.executable).name
     packages = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))", cwd=tmp_path)

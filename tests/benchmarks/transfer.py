@@ -39,7 +39,7 @@ def compare(title, write):
                 "--channel-map=none",
                 "--output-prefix",
                 f"{scratch}/",
-                *os.listdir(sounds),
+                *(path.name for path in sounds.iterdir()),
                 cwd=sounds,
             )
 

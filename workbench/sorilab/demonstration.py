@@ -29,7 +29,6 @@ from sorilab_projects.records.subjects import Consent, Subject
 LANGUAGES = ("english", "english", "english", "korean", "english", "korean")
 TAKES_A_SUBJECT = 3
 TEST_SUBJECTS = 2
-TRAINING_MINUTES = 0.1
 LISTENERS = 8
 MEASURES = ["si_sdr_db", "stoi"]
 
@@ -51,7 +50,7 @@ def demo(folder: str | Path | None = None, *, progress: Progress = SILENT) -> Pr
 
 
 def _record(project: Project, progress: Progress) -> None:
-    rig = RIGS.find("doppler")
+    rig = RIGS.find("doppler").replace(device="simulated")
     consent = Consent(training="granted", listening="granted", publishing="granted")
     speakers = list(zip(VOICES, LANGUAGES, strict=False))
     for number, (voice, language) in enumerate(progress.each(speakers, "Recording on the simulated rig")):
@@ -86,7 +85,6 @@ def _train(project: Project, progress: Progress) -> list[Model]:
             project,
             method.name,
             preset=preset,
-            minutes=TRAINING_MINUTES,
             progress=progress.part(done * share, (done + 1) * share),
         )
         for done, preset in enumerate(method.presets)
@@ -99,7 +97,7 @@ def _listen(project: Project, models: list[Model], progress: Progress) -> None:
     """The opinions are made up, and rank the models alike, so that they claim nothing about a method."""
     names = [model.name for model in models]
     quality = {"clean": 0.85, "noisy": 0.25} | dict.fromkeys(names, 0.55)
-    designs = {"Demo MOS": ("mos", ("clean", "noisy", *names)), "Demo A/B": ("ab", ("noisy", names[0]))}
+    designs = {"Demo A/B": ("ab", ("noisy", names[0])), "Demo MOS": ("mos", ("clean", "noisy", *names))}
     for name, (method, systems) in progress.each(list(designs.items()), "Building listening tests"):
         test = new_test(project, name, method=method, systems=systems, sentence_count=6, rate_hz=16000)
         simulate_listeners(project, test, LISTENERS, quality)
