@@ -60,10 +60,10 @@ class Screening(Frozen):
         correlation: Who correlates less than this with the other listeners; 0 excludes nobody.
     """
 
-    hidden_reference: bool = Field(True, title="Missed the hidden reference")
-    mid_anchor: bool = Field(True, title="Overrated the 7 kHz anchor")
-    failed_checks: float = Field(0.25, ge=0, le=1, title="Share of checks failed, over")
-    correlation: float = Field(0.0, ge=0, le=1, title="Correlation with others, under")
+    hidden_reference: bool = Field(True, title="Missing the hidden reference")
+    mid_anchor: bool = Field(True, title="Overrating the 7 kHz anchor")
+    failed_checks: float = Field(0.25, ge=0, le=1, title="Share of failed checks over")
+    correlation: float = Field(0.0, ge=0, le=1, title="Correlation with others under")
 
 
 class Design(Frozen):
@@ -299,7 +299,7 @@ class Vote(NamedTuple):
         question: An index into the trial's scales.
         score: A score of the scale. In a pair, -1 is the first clip and +1 the second; in CMOS, a
             positive score says that the second was better.
-        response_s: From the question's appearing to its answer.
+        response_s: From the question's appearing to its answer, listening and pauses included.
         replays: How often a clip was played again.
         underruns: How often the sound was interrupted.
     """

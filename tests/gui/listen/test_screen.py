@@ -75,13 +75,13 @@ def test_a_kit_goes_out_is_sat_in_the_window_and_comes_back(
     with sit(Project.open(tmp_path / "kit")) as other:
         answer_all(other)
 
-    window.open_folder(tmp_path / "kit")
+    window.show_project(Project.open(tmp_path / "kit"))
     window.go_to("listen")
     click(qtbot, window.screens["listen"].overview.sit)
     sit_through(qtbot, window.screens["listen"].listener_window)
     window.screens["listen"].listener_window.leave()
 
-    window.open_folder(lab.root)
+    window.show_project(lab)
     window.go_to("listen")
     overview = window.screens["listen"].overview
     click(qtbot, overview.merge_kit)

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from sorilab.cli.app import AsJson, ProjectPath, Switch, listen
 from sorilab.cli.output import notice, opened, print_json, print_table, terminal_progress
+from sorilab.cli.window import require_display
 from sorilab.wording import counted
 from sorilab_projects.records.listening import Design
 
@@ -89,7 +90,6 @@ def run(project: ProjectPath, name: str = "", *, pilot: Switch = False, device: 
         pilot: Make a trial run, whose votes do not count.
         device: An output from `sorilab devices`. By default, the system's.
     """
-    from sorilab.cli.window import require_display
     from sorilab.listening.booklet import open_booklet
 
     with opened(project) as store:

@@ -10,7 +10,7 @@ from sorilab.corpus.lookup import named
 from sorilab.corpus.subjects import by_consent
 from sorilab.listening.blocks import NO_NOISE
 from sorilab.listening.plan import plan
-from sorilab.listening.tests import find_built_test, kits_of, sitting_heads
+from sorilab.listening.tests import find_built_test, kits_of, read_sitting, sitting_heads
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.housekeeping import Withdrawal
 from sorilab_projects.records.listening import Kit, ListeningTest, Stimuli, Stimulus, Trial, Votes
@@ -52,15 +52,17 @@ def free_slots(project: Project, test: ListeningTest, wanted: int) -> list[int]:
     return list(islice((slot for slot in count() if slot not in taken), wanted))
 
 
-def check_playable(project: Project, test: ListeningTest) -> None:
-    """A talker may have changed their mind since the test was built."""
-    stored = [project.find(sentence.stimuli or "") for sentence in test.sentences]
-    if not all(stored):
-        raise SorilabError("Some of this test's sounds have been erased or are missing. Build a new test.")
-    keys = {key for stimuli in stored if isinstance(stimuli, Stimuli) for key in stimuli.recordings}
-    heard = {version.key for version in project.versions(Recording)} & keys
+def why_unplayable(project: Project, source: ListeningTest | Kit) -> str:
+    """A talker may have withdrawn, or changed their mind, since the test was built."""
+    ids = source.made_from if isinstance(source, Kit) else [one.stimuli or "" for one in source.sentences]
+    stored = [stimuli for stimuli in map(project.find, ids) if isinstance(stimuli, Stimuli)]
+    if len(stored) < len(ids):
+        return "Some of this test's sounds have been erased or are missing."
+    heard = {key for stimuli in stored for key in stimuli.recordings}
+    heard &= {version.key for version in project.versions(Recording)}
     if by_consent(project, (project.latest(Recording, key) for key in heard), "listening").refused:
-        raise SorilabError("A talker in this test has since refused listening tests. Build a new test.")
+        return "A talker in this test has since refused listening tests."
+    return ""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,10 @@ class Booklet:
             for heads in sitting_heads(self.project, self.test_key)
             if (heads[0].version, heads[0].kit, heads[0].pilot) == (self.version, self.kit_id, pilot)
         ]
+
+    def unfinished_codes(self, pilot: bool) -> list[str]:
+        sats = (read_sitting(self.project, heads) for heads in self.sittings(pilot))
+        return [sat.record.listener for sat in sats if not sat.finished]
 
     def own_code(self, code: str) -> str:
         """A kit's codes start with its name, so that no two computers give out the same."""
@@ -139,6 +145,6 @@ def find_source(project: Project, which: str | ListeningTest | Kit = "") -> List
 
 def open_booklet(project: Project, which: str | ListeningTest | Kit = "") -> Booklet:
     source = find_source(project, which)
-    if isinstance(source, ListeningTest):
-        check_playable(project, source)
+    if reason := why_unplayable(project, source):
+        raise SorilabError(f"{reason} Build a new test.")
     return Booklet(project, source)

@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,11 @@ from pydantic import ValidationError
 from sorilab.dsp.levels import TARGET_DBOV
 from sorilab.exchange.file_names import file_stems
 from sorilab.exchange.sound_files import write_sound
+from sorilab.listening.booklet import why_unplayable
 from sorilab.listening.folders import stem_in
 from sorilab.listening.mixtures import Mixer
 from sorilab.listening.outline import outline_test
+from sorilab.listening.plan import in_blocks
 from sorilab.listening.rendering import Renderer
 from sorilab.listening.stimuli import FULL_SCALE
 from sorilab.listening.systems import stored_models
@@ -45,11 +48,13 @@ def new_test(
     earlier = _unlocked(project, name) if replace else None
     name = earlier.name if earlier else check_name(project, name)
     test = outline_test(project, _design(design, choices), wording).test.replace(name=name)
-    if earlier and _sounds_of(earlier) == _sounds_of(test):
+    if earlier and _sounds_of(earlier) == _sounds_of(test) and not why_unplayable(project, earlier):
         kept = {field: getattr(earlier, field) for field in ("sentences", "level_dbov", "made_from")}
         test, stimuli = test.replace(**kept), project.rows(earlier, "stimuli", Stimulus)
     else:
         test, stimuli = _render(project, test, progress)
+        with suppress(SorilabError):  # An outside system's files may be longer than the sentences.
+            test = in_blocks(test)
     # Rendering takes long enough for a listener to have voted, or for the name to have been taken.
     if earlier:
         test = test.replace(key=earlier.key, parents=(_unlocked(project, earlier.key).id,))

@@ -94,7 +94,7 @@ class Builder(QWidget):
             "Sitting",
             self.sitting,
             words,
-            label("Exclude a listener who has", "heading"),
+            label("Exclude listeners for", "heading"),
             self.screening,
             None,
         )

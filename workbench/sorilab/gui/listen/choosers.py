@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from sorilab.corpus.subjects import subjects_by_key
@@ -18,6 +18,7 @@ from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.subjects import Subject
 
 VALUE = Qt.ItemDataRole.UserRole
+ROW_PIXELS = 26
 
 
 class Checklist(QListWidget):
@@ -29,6 +30,7 @@ class Checklist(QListWidget):
         if item is None:
             item = QListWidgetItem(caption)
             item.setData(VALUE, value)
+            item.setSizeHint(QSize(0, ROW_PIXELS))
             self.addItem(item)
         item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
 

@@ -33,7 +33,7 @@ STYLE = Template("""
 #listener QPushButton[primary="true"] #caption:enabled { color: $on_accent; font-weight: 600; }
 #listener QPushButton:disabled { background: $window; border: 1px solid $line; }
 #listener QPushButton:flat { background: transparent; border-color: transparent; }
-#listener QPushButton:flat #caption { color: $muted; font-size: 15px; }
+#listener QPushButton[flat="true"] #caption { color: $muted; font-size: 15px; }
 #listener QSlider { min-width: 44px; }
 #listener QSlider::groove { background: $line; width: 6px; border-radius: 3px; }
 #listener QSlider::groove:enabled { background: $accent; }

@@ -1,5 +1,6 @@
 """The full-screen mode in which listeners sit a test, one after another. It shows no name and no result."""
 
+import gc
 import random
 from collections.abc import Callable
 from functools import partial
@@ -48,7 +49,8 @@ class ListenerWindow(QWidget):
         self.pause.setFlat(True)
         self._progress = QProgressBar(textVisible=False)
         badge = [label(self._words["pilot"], "badge")] if pilot else []
-        top = row(self.count, None, *badge, self.pause)
+        self.who = label("", "muted")
+        top = row(self.count, None, *badge, self.who, self.pause)
         top.addStrut(self.pause.height())
         for part in badge:
             top.setAlignment(part, Qt.AlignmentFlag.AlignVCenter)
@@ -56,6 +58,8 @@ class ListenerWindow(QWidget):
         whole.setContentsMargins(32, 10, 32, 16)
         shortcut(self, LEAVE_KEY, "Leave the listener's mode", self.leave)
         self._ask_code()
+        # A full collection of the main window's objects takes longer than the sound card can wait.
+        gc.freeze()
 
     @property
     def page(self) -> QWidget:
@@ -72,6 +76,7 @@ class ListenerWindow(QWidget):
         try:
             self._end_sitting()
         finally:
+            gc.unfreeze()
             self.left.emit()
 
     def _attempt(self, action: Callable[[], object]) -> None:
@@ -101,6 +106,7 @@ class ListenerWindow(QWidget):
         self._pages.setCurrentWidget(page)
         page.setFocus()
         self.pause.setVisible(can_pause)
+        self.who.setText(self.sitting.code if self.sitting else "")
         self._progress.setVisible(page is self.trial)
         self.count.setVisible(page is self.trial)
 
@@ -122,9 +128,10 @@ class ListenerWindow(QWidget):
         self.code.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.code.setFixedWidth(320)
         self.problem = centred("", "danger")
-        middle = column(
-            row(None, self.code, None), self.problem, self._hint("code_hint"), self._hint("operator")
-        )
+        middle = column(row(None, self.code, None), self.problem, self._hint("code_hint"))
+        if codes := self._booklet.unfinished_codes(self._pilot):
+            middle.addWidget(centred(self._words["unfinished"].format(codes=", ".join(codes)), "muted"))
+        middle.addWidget(self._hint("operator"))
         self._show(Page(self._words["code"], "", self._button("start", self._start, ENTER), middle=middle))
         self.code.setFocus()
         self.code.selectAll()

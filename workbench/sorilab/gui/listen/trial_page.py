@@ -64,9 +64,11 @@ class TrialPage(QWidget):
             if self._free
             else Choices(sitting.scale, sitting.method in ("ab", "abx"))
         )
+        question = centred(sitting.scale.question, "heading")
+        question.setContentsMargins(0, 0, 0, 12)
         body = column(
             None,
-            centred(sitting.scale.question, "heading"),
+            question,
             *([row(None, *self.sounds, None)] if self.sounds and not self._free else []),
             row(None, self.bar, None),
             self.hint,
