@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from sorilab_devices import drivers as bundled
 from sorilab_devices.contract import Device, Driver, Options, Request, Stream
+from sorilab_devices.drivers import sound_card
 from sorilab_projects.errors import SorilabError
 
 ENTRY_POINT_GROUP = "sorilab.devices"
@@ -25,6 +26,7 @@ class Listing:
 
     devices: tuple[Device, ...]
     problems: tuple[str, ...]
+    complete: bool = True
 
 
 def load_drivers() -> tuple[dict[str, AnyDriver], list[str]]:
@@ -43,18 +45,30 @@ def load_drivers() -> tuple[dict[str, AnyDriver], list[str]]:
     return drivers, problems
 
 
-def list_devices() -> Listing:
-    """Asks every driver. This starts PortAudio, so the window asks through the capture process."""
+def listings() -> Iterator[Listing]:
+    """All that is known after each driver has been asked.
+
+    Starting PortAudio can crash or hang, so sound cards come last, and only the capture process asks.
+    """
     drivers, problems = load_drivers()
     devices: list[Device] = []
-    for driver in drivers.values():
+    for driver in sorted(drivers.values(), key=lambda driver: driver is sound_card.DRIVER):
         try:
-            devices += driver.devices()
+            devices[:0] = driver.devices()
         except SorilabError as error:
             problems.append(str(error))
         except Exception as error:
             problems.append(f"The device plugin {driver.name} could not list its devices: {error}")
-    return Listing(tuple(devices), tuple(problems))
+        yield Listing(tuple(devices), tuple(problems), complete=driver is sound_card.DRIVER)
+
+
+def listing_with(name: str) -> Listing:
+    """Asks no further than the first driver that has a device of this name."""
+    return next(
+        listing
+        for listing in listings()
+        if listing.complete or any(device.name.casefold() == name.casefold() for device in listing.devices)
+    )
 
 
 def find_device(listing: Listing, name: str, host_api: str = "") -> Device:

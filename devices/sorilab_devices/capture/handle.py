@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from pickle import dumps
@@ -26,13 +27,19 @@ from sorilab_devices.capture.messages import (
 )
 from sorilab_devices.capture.ring import Ring
 from sorilab_devices.discovery import Listing
+from sorilab_projects.errors import SorilabError
 from sorilab_projects.records.rigs import Rig
 
 STALLED_AFTER_S = 1.5
 GIVEN_UP_AFTER_S = 10.0
+LIST_WITHIN_S = 30.0
 OPEN_WITHIN_S = 60.0
 QUIT_WITHIN_S = 30.0
 _LONGEST_POLL_S = 0.5
+
+SOUND_SYSTEM_FAILED = (
+    "The sound system has failed: there is no sound input. Replug the interface, or restart."
+)
 
 
 def _spawn() -> subprocess.Popen[bytes]:
@@ -55,13 +62,15 @@ def fresh_listing() -> Listing:
     """The devices as of now. PortAudio looks for them only when it starts, so a new process asks."""
     with _spawn() as process:
         try:
-            answer = next(receive(BytesIO(process.communicate(dumps(ListDevices()), OPEN_WITHIN_S)[0])), None)
+            said, _ = process.communicate(dumps(ListDevices()), LIST_WITHIN_S)
         except subprocess.TimeoutExpired:
             process.kill()
-            answer = None
-    if isinstance(answer, Listing):
-        return answer
-    return Listing((), ("The sound system does not answer. Replug the interface, or restart the computer.",))
+            said, _ = process.communicate()
+    *_, known = (
+        Listing((), (), complete=False),
+        *(one for one in receive(BytesIO(said)) if isinstance(one, Listing)),
+    )
+    return known if known.complete else replace(known, problems=(*known.problems, SOUND_SYSTEM_FAILED))
 
 
 class Capture:
@@ -78,7 +87,7 @@ class Capture:
     """
 
     def __init__(self, root: Path, rig: Rig) -> None:
-        self.rig = rig
+        self.root, self.rig = root, rig
         self.opened: Opened | None = None
         self.ring: Ring | None = None
         self.failure = ""
@@ -99,7 +108,18 @@ class Capture:
     @property
     def stalled(self) -> bool:
         """The process lives but delivers nothing. It may come back, with a gap that the checks will flag."""
-        return self.opened is not None and self.running and self._still_s > STALLED_AFTER_S
+        return (
+            self.opened is not None and self.running and not self.failure and self._still_s > STALLED_AFTER_S
+        )
+
+    @property
+    def delivering(self) -> bool:
+        return self.opened is not None and not self.failure and not self.stalled
+
+    def require_open(self) -> None:
+        """Raises the reason why the device was refused, if it was."""
+        if self.failure:
+            raise SorilabError(self.failure)
 
     def send(self, command: Open | Command) -> None:
         assert self._process.stdin is not None
@@ -123,7 +143,9 @@ class Capture:
                     events.append(message)
                     self._unended.remove(message.recording_id)
         if gone:
-            self._fail("The capture process was killed, or has crashed.")
+            self._fail(
+                "The capture process was killed, or has crashed." if self.opened else SOUND_SYSTEM_FAILED
+            )
             events += map(Ended, self._unended)
             self._unended, self.running = [], False
         elif self._watch() > (GIVEN_UP_AFTER_S if self.opened else OPEN_WITHIN_S):

@@ -14,7 +14,7 @@ from sorilab_projects.records.rigs import Rig
 
 @dataclass(frozen=True)
 class ListDevices:
-    """As the first message: answer with a `Listing`, and end."""
+    """As the first message: answer with a `Listing` after each driver, and end."""
 
 
 @dataclass(frozen=True)

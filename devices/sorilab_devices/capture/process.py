@@ -25,7 +25,7 @@ from sorilab_devices.capture.messages import (
 from sorilab_devices.capture.ring import Ring
 from sorilab_devices.capture.writer import Writer
 from sorilab_devices.contract import Block, CarrierOutput, Device, Request, Stream
-from sorilab_devices.discovery import find_device, list_devices, open_device
+from sorilab_devices.discovery import find_device, listing_with, listings, open_device
 from sorilab_projects.errors import SorilabError
 from sorilab_projects.records.rigs import Rig
 
@@ -47,7 +47,8 @@ def main() -> None:
         if isinstance(first, Open):
             _capture(first, _commands(messages), tell)
         else:
-            tell(list_devices())
+            for listing in listings():
+                tell(listing)
     except Exception as error:
         tell(Failed(_explain(error)))
     os._exit(0)  # An orderly exit would close PortAudio again, which can hang.
@@ -81,7 +82,7 @@ def _commands(messages: Iterator[object]) -> "queue.SimpleQueue[object]":
 def _capture(opening: Open, commands: "queue.SimpleQueue[object]", tell: Tell) -> None:
     rig = opening.rig
     ring = Ring(rig.rate_hz, len(rig.inputs))
-    device = find_device(list_devices(), rig.device, rig.host_api)
+    device = find_device(listing_with(rig.device), rig.device, rig.host_api)
     stream = open_device(device, _request(rig), rig.options)
     writer = Writer(opening.root, tell)
     cutter = Cutter(rig, stream, writer, tell)

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab_devices.contract import FULL_SCALE, Block, Device, Driver, Options, Request, Stream
+from sorilab_devices.pacing import block_samples
 from sorilab_devices.portaudio import portaudio
 from sorilab_projects.errors import SorilabError
 
 NAME = "sound card"
-BLOCK_S = 0.02
 # The depth of the driver's buffer: how long the computer may stall before samples are lost.
 LATENCY_S = 0.5
 FADE_IN_S = 0.05
@@ -47,12 +47,11 @@ class SoundCardStream(Stream):
         self.reports_overflow = device.host_api not in SILENT_ON_OVERFLOW
         self._name = device.name
         self._blocks: queue.SimpleQueue[Block] = queue.SimpleQueue()
-        # The loss of a block whose size is a power of two always shows in a 40 kHz carrier's phase.
-        block_samples = 2 ** round(np.log2(BLOCK_S * request.rate_hz))
+        size = block_samples(request.rate_hz)
         common = {
             "device": _inputs()[device],
             "samplerate": request.rate_hz,
-            "blocksize": block_samples,
+            "blocksize": size,
             "dtype": "int32",
             "latency": LATENCY_S,
             "dither_off": True,
@@ -63,7 +62,7 @@ class SoundCardStream(Stream):
                 self._stream = sounddevice.InputStream(channels=request.inputs, callback=self._take, **common)
             else:
                 self._output = request.carrier_output.output
-                self._carrier = carrier_blocks(request, request.carrier_output.level_dbfs, block_samples)
+                self._carrier = carrier_blocks(request, request.carrier_output.level_dbfs, size)
                 channels = (request.inputs, self._output + 1)
                 self._stream = sounddevice.Stream(channels=channels, callback=self._take_and_send, **common)
             if round(self._stream.samplerate) != request.rate_hz:

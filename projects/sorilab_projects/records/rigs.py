@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from sorilab_projects.records.base import Frozen, Id, Record
 
@@ -37,18 +37,18 @@ class Rig(Frozen):
     name: str = Field(min_length=1)
     description: str = ""
     device: str = ""
-    host_api: str = ""
+    host_api: str = Field("", title="Host API")
     rate_hz: int = Field(192_000, ge=8_000, le=768_000)
     bits: Literal[16, 24] = 24
     microphone_input: Socket = 1
     receiver_inputs: tuple[Socket, ...] = Field((), max_length=8)
     carrier_hz: float = Field(40_000, ge=2 * CARRIER_ROOM_HZ, allow_inf_nan=False)
-    carrier_output: Socket | None = None
-    carrier_level_dbfs: float = Field(-30.0, ge=-90, le=LOUDEST_CARRIER_DBFS)
-    pre_roll_s: float = Field(0.5, ge=0, le=5)
-    post_roll_s: float = Field(0.5, ge=0, le=5)
-    drift_db: float = Field(3.0, gt=0, le=40)
-    options: dict[str, str] = Field(default_factory=dict)
+    carrier_output: Socket | None = Field(None, title="Carrier output (empty: outside generator)")
+    carrier_level_dbfs: float = Field(-30.0, ge=-90, le=LOUDEST_CARRIER_DBFS, title="Carrier level (dBFS)")
+    pre_roll_s: float = Field(0.5, ge=0, le=5, title="Pre-roll (s)")
+    post_roll_s: float = Field(0.5, ge=0, le=5, title="Post-roll (s)")
+    drift_db: float = Field(3.0, gt=0, le=40, title="Allowed drift (dB)")
+    options: dict[str, JsonValue] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _can_work(self) -> Self:

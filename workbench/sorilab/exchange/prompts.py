@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 
-from sorilab.exchange.sheets import TABLE_SUFFIXES, read_sheets
+from sorilab.exchange.sheets import SEPARATORS, TABLE_SUFFIXES, read_sheets
 from sorilab.exchange.speechrecorder import read_script
 from sorilab.exchange.tables import MissingColumnError, read_table
 from sorilab.exchange.text import read_text
@@ -74,21 +75,27 @@ def _table_rows(path: Path) -> list[Row]:
 
 
 def _rows_without_header(path: Path) -> list[Row]:
-    """One column of sentences, or codes and sentences. Anything else is ambiguous, and gives no rows."""
+    """Codes and sentences, or one column of sentences. Anything else is ambiguous, and gives no rows."""
     for sheet in read_sheets(path):
         try:
-            rows = [cells for row in sheet.rows() if (cells := [c.strip() for c in row if c.strip()])]
+            rows = [[cell.strip() for cell in row] for row in sheet.rows() if "".join(row).strip()]
         except SorilabError:
             continue  # quotation marks make no sense under the wrong separator
-        widths = {len(row) for row in rows}
-        if widths == {2} and all(re.fullmatch(r"\S*\d\S*", row[0]) for row in rows):
-            return [(code, text, "") for code, text in rows]
-        if rows and min(widths) > 1:
-            return []
-        if widths == {1} and sheet.separator in ("", "\x1f"):
-            unknown_header = " " not in rows[0][0] and all(" " in row[0] for row in rows[1:])
-            return [] if unknown_header else [("", text, "") for (text,) in rows]
+        filled = [list(filter(None, row)) for row in rows]
+        coded = list(dropwhile(lambda row: not _is_coded(row), filled))  # without the title above them
+        if 2 * len(coded) >= len(rows) > 0 and all(map(_is_coded, coded)):
+            return [(code, text, "") for code, text in coded]
+        is_separator = 2 * sum(len(row) > 1 for row in rows) > len(rows)
+        if rows and (is_separator or sheet.separator in ("", SEPARATORS[-1])):
+            columns = {place for row in rows for place, cell in enumerate(row) if cell}
+            first, *rest = (row[0] for row in filled)
+            unknown_header = " " not in first and all(" " in text for text in rest)
+            return [] if len(columns) > 1 or unknown_header else [("", text, "") for text in (first, *rest)]
     return []
+
+
+def _is_coded(cells: Sequence[str]) -> bool:
+    return len(cells) == 2 and re.fullmatch(r"\S*\d\S*", cells[0]) is not None
 
 
 def _one_space(text: str) -> str:

@@ -3,6 +3,7 @@
 A saved one hides a shipped one of the same name. Sessions and takes keep their own copies.
 """
 
+import re
 import tomllib
 from importlib.resources import files
 from pathlib import Path
@@ -15,7 +16,7 @@ from sorilab.exchange.text import read_text
 from sorilab.failures import explain
 from sorilab.home import user_folder
 from sorilab_projects.errors import SorilabError, writing_to
-from sorilab_projects.records.checklists import Checklist
+from sorilab_projects.records.checklists import Checklist, Item
 from sorilab_projects.records.rigs import Rig
 
 DEFAULT_RIG = "doppler"
@@ -77,3 +78,13 @@ CHECKLISTS = Profiles(Checklist, "checklists")
 
 def usual_checklist(rig: Rig) -> Checklist:
     return CHECKLISTS.find("laser" if rig.receiver_inputs else "microphone")
+
+
+def checklist_text(checklist: Checklist) -> str:
+    """The items as people edit them: one a line, with the unit of a measured value in square brackets."""
+    return "\n".join(f"{item.text} [{item.unit}]" if item.unit else item.text for item in checklist.items)
+
+
+def checklist_items(text: str) -> tuple[Item, ...]:
+    lines = (re.fullmatch(r"(.+?)\s*(?:\[([^\[\]]+)\])?", line.strip()) for line in text.splitlines())
+    return tuple(Item(text=line[1], unit=(line[2] or "").strip()) for line in lines if line)

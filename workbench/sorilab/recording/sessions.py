@@ -3,8 +3,10 @@
 from collections import Counter
 from typing import Literal
 
+from sorilab.corpus.lookup import normal
 from sorilab.recording.profiles import usual_checklist
 from sorilab.recording.prompts import in_order
+from sorilab.wording import counted
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.checklists import Checklist
 from sorilab_projects.records.prompts import Prompt, PromptList
@@ -14,6 +16,19 @@ from sorilab_projects.records.sessions import INTERRUPTED, NOT_CHECKED, Session,
 from sorilab_projects.records.subjects import Subject
 
 Status = Literal["good", "flagged", "checking", "skipped", "missing"]
+
+
+def store_subject(project: Project, subject: Subject) -> Subject:
+    """Adds a subject, or stores an edit. Two people under one pseudonym would share their takes' names."""
+    name = normal(subject.name)
+    if not name:
+        raise SorilabError("A subject needs a name. Use a pseudonym, such as S01.")
+    if any(
+        one.name.casefold() == name.casefold() and one.key != subject.key for one in project.current(Subject)
+    ):
+        raise SorilabError(f"There is a subject called {name} already. Choose them, or use another name.")
+    named = subject.replace(name=name)
+    return project.settle(named) if project.find(subject.id) else project.add(named)
 
 
 def new_session(
@@ -49,14 +64,24 @@ def store_session(project: Project, session: Session, simulated: bool) -> Sessio
         raise SorilabError(
             f"The takes of {stored.name} are {kind}. Choose a {kind} device, or a new session."
         )
+    if _format(stored.rig) != _format(session.rig):
+        raise SorilabError(f"{stored.name} has {_format(stored.rig)}. Choose such a rig, or a new session.")
     if (stored.rig, stored.checklist) == (session.rig, session.checklist):
         return stored
     return project.settle(stored, rig=session.rig, checklist=session.checklist)
 
 
+def _format(rig: Rig) -> str:
+    return f"{counted(len(rig.inputs), 'channel')} of {rig.bits} bits at {rig.rate_hz:,} Hz"
+
+
 def prompts_done(project: Project) -> Counter[str]:
-    """For each session's key, how many prompts have a take or a skip; unprompted, how many takes."""
-    takes = [recording.take for recording in project.current(Recording) if recording.take]
+    """For each session's key, how many prompts have a whole take or a skip; unprompted, how many takes."""
+    takes = [
+        recording.take
+        for recording in project.current(Recording)
+        if recording.take and not (recording.take.prompt and INTERRUPTED in recording.flags)
+    ]
     done = {(take.session, take.prompt or take.number) for take in takes}
     return Counter(session for session, _ in done | {(s.session, s.prompt) for s in project.current(Skip)})
 
@@ -131,10 +156,18 @@ class Ledger:
             return Counter(map(take_status, self.takes.values()))
         return Counter(self.status(prompt.code) for prompt in self.prompts)
 
+    def flag_counts(self) -> Counter[str]:
+        """How many of the takes that count have each fault."""
+        takes = (self._last if self.prompts else self.takes).values()
+        return Counter(flag for take in takes if take_status(take) == "flagged" for flag in take.flags)
+
     def next_unread(self, start: int = 0) -> int | None:
         """The first prompt from `start` on, and then from the top, that was never read to its end."""
         places = (place % len(self.prompts) for place in range(start, start + len(self.prompts)))
         return next((place for place in places if self._unread(self.prompts[place].code)), None)
+
+    def unread_count(self) -> int:
+        return sum(self._unread(prompt.code) for prompt in self.prompts)
 
     def retake_queue(self) -> list[int]:
         """The prompts whose take is flagged, unless the operator has chosen to leave them."""
