@@ -1,0 +1,1 @@
+"""The Record screen and the subject's window."""
