@@ -196,9 +196,11 @@ class Player:
             for track, position in upcoming:
                 try:
                     track.read_ahead(position)
-                except (OSError, ValueError, SorilabError) as error:
-                    self.failure = f"The sound could not be read: {error}"
-                    self.stop()
+                except Exception as error:
+                    # A source that has been replaced may well be closed while it still fades out.
+                    if track is self._track:
+                        self.failure = f"The sound could not be read: {error}"
+                        self.stop()
 
     def _callback(self, out: NDArray[np.float32], frames: int, times: _Times, status: _Status) -> None:
         now = self._called_at = time.monotonic()

@@ -50,11 +50,11 @@ def measure(project, folder, sentences):
         vote_ms = 1000 * (time.process_time() - start) / 20
     simulate_listeners(project, test, 20, {})
     count_s, counted = timed(counted_votes, project, test)
-    print(
-        f"{len(key)} stimuli, {sound_s / 60:.0f} min: outline {1000 * outline_s:.0f} ms; build {build_s:.1f} s "
-        f"({sound_s / build_s:.0f}× real time, peak {peak_mb:.0f} MB); kit {kit_s:.1f} s; a vote and the next "
-        f"trial's sound {vote_ms:.1f} ms; counting {len(counted.rows)} simulated votes {1000 * count_s:.0f} ms"
-    )
+    print(f"{len(key)} stimuli, {sound_s / 60:.0f} min of sound")
+    print(f"  outline {1000 * outline_s:.0f} ms, kit {kit_s:.1f} s")
+    print(f"  build {build_s:.1f} s, {sound_s / build_s:.0f}× real time, peak {peak_mb:.0f} MB")
+    print(f"  a vote and the next trial's sound {vote_ms:.1f} ms")
+    print(f"  counting {len(counted.rows)} simulated votes {1000 * count_s:.0f} ms")
 
 
 def main():

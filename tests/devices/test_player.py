@@ -64,3 +64,26 @@ def test_an_unplugged_card_is_noticed_and_opened_again(virtual_card, player, mon
 def test_a_missing_output_is_named(virtual_card):
     with pytest.raises(SorilabError, match="“no such card” cannot be opened"):
         Player("no such card").play(np.zeros(10), RATE_HZ)
+
+
+def test_a_rate_that_the_card_refuses_is_resampled_and_keeps_its_pitch(virtual_card, player, tmp_path):
+    rate_hz = 768_000
+    tone = 0.5 * np.sin(2 * np.pi * 1000 * np.arange(rate_hz // 2) / rate_hz)
+    heard = overheard(virtual_card, player, tmp_path / "heard", lambda: player.play(tone, rate_hz))
+    assert np.abs(np.fft.rfft(heard[:, 0], RATE_HZ)).argmax() == 1000
+    assert player.heard == player.position == len(tone)
+
+
+def test_a_source_that_fails_part_way_stops_with_its_reason(player):
+    class Damaged:
+        def __len__(self):
+            return 60 * RATE_HZ
+
+        def __getitem__(self, span):
+            if span.start > 3 * RATE_HZ:
+                raise SorilabError("It is damaged.")
+            return np.zeros(span.stop - span.start)
+
+    player.play(Damaged(), RATE_HZ)
+    wait_until(lambda: not player.playing)
+    assert "damaged" in player.failure

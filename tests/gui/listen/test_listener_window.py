@@ -108,6 +108,7 @@ def test_a_listener_stops_comes_back_to_the_same_trial_and_withdraws(qtbot, scre
     for key in ("Esc", "S"):
         press(qtbot, mode, key)
     assert mode.code.text() == "L02"
+    assert "Unfinished: L01" in all_text(mode)
     qtbot.keyClicks(mode.code, "l01")
     press(qtbot, mode, "Return")
     assert mode.page.title.text() == "Welcome back, L01"

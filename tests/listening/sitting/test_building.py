@@ -9,9 +9,12 @@ from sorilab.listening.outline import outline_test
 from sorilab.listening.sitting import sit
 from sorilab.listening.stimuli import stimulus_pairs
 from sorilab.listening.wording import default_wording, phrases, read_wording
+from sorilab.training.models import open_model
+from sorilab.training.runs import train
 from sorilab_projects import SorilabError
 from sorilab_projects.records.listening import Design, ListeningTest, Stimuli
 from sorilab_projects.records.models import Model, Sides
+from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.subjects import Consent, Subject
 from tests.listening.sitting.material import METHODS, add_speech, key_of, sounds_of, write_outputs
 from tests.recordings import add_recording
@@ -193,3 +196,16 @@ def test_korean_has_all_that_english_has(method):
     assert not any(
         text.isascii() for text in (korean.instructions, korean.consent, korean.scales[0].question)
     )
+
+
+def test_a_trained_model_hears_the_very_mixture_and_keeps_the_speech_level(project, shared_data):
+    import_sounds(project, [shared_data / "speech" / "test" / talker for talker in ("1867", "1970", "2416")])
+    model = train(project, "soft-decision", name="ours", decision="gaussian")
+    test = new_test(project, "t", systems=["noisy", "ours"], sentence_count=1, snrs_db=[0])
+    assert project.get(Recording, test.sentences[0].recording).key not in model.trained_on
+    assert model.id in test.made_from
+    sounds = sounds_of(project, test)
+    clean, noisy, ours = sounds["clean", -1], sounds["noisy", 0], sounds["ours", 0]
+    assert np.corrcoef(ours, open_model(project, model).process(noisy, 16_000))[0, 1] > 0.999
+    assert rms_dbov(ours - clean) < rms_dbov(noisy - clean) - 2
+    assert active_level(ours, 16_000).dbov == pytest.approx(test.level_dbov, abs=1.5)

@@ -103,10 +103,10 @@ def _systems_and_sentences(
     if not design.sentences:
         matched = [one for one in recordings if all(folder.matches(one, at) for folder, at in files)]
         if recordings and not matched:
-            folder = next((folder for folder, at in files if not folder.matches(recordings[0], at)), None)
+            lacking = next(folder for folder, at in files if not folder.matches(recordings[0], at))
             raise SorilabError(
-                f"No sentence has all its files in {folder and folder.path}. Name each file like its "
-                f"recording, such as “{recordings[0].name}.wav”, with the noise and SNR if it has any."
+                f"No sentence has all its files in {lacking.path}. Name each file like its recording, "
+                f"such as “{recordings[0].name}.wav”, with the noise and SNR if it has any."
             )
         recordings = balanced_choice(matched, subjects_by_key(project), design.sentence_count, design.seed)
         if 0 < len(recordings) < design.sentence_count:

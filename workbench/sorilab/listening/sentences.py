@@ -64,7 +64,9 @@ def balanced_choice(
     chosen: list[Recording] = []
     for held_out in (True, False):
         by_talker = _in_turns((one.subject, one) for one in sound if (one.split == "test") == held_out)
-        sexes = (subjects[one.subject].sex if one.subject in subjects else "" for one in by_talker)
+        sexes = (
+            subjects[one.subject].sex if one.subject and one.subject in subjects else "" for one in by_talker
+        )
         chosen += _in_turns(zip(sexes, by_talker, strict=True))
     return sorted(chosen[:count], key=_by_content)
 

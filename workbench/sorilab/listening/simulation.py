@@ -53,7 +53,7 @@ def _scores(sitting: Sitting, heard: list[float], x: float) -> list[int]:
         case "mushra":
             # The hidden reference is found by comparing it with the open one, not by its quality.
             found = [clip == sitting.trial.reference for clip in sitting.trial.clips.split()]
-            return np.where(found, 100, np.clip(np.multiply(heard, 100), 0, 100)).astype(int).tolist()
+            return [int(score) for score in np.where(found, 100, np.clip(np.multiply(heard, 100), 0, 100))]
         case "abx":
             return [1 if abs(heard[1] - x) < abs(heard[0] - x) else -1]
         case "ab":

@@ -19,7 +19,9 @@ def read_sounds(
     """Some or all of the sounds in one `Stimuli` record, by their ids, and their rate."""
     record = project.get(Stimuli, stimuli)
     sounds = project.arrays(record, names)
-    return {name: samples.astype(np.float32) / FULL_SCALE for name, samples in sounds.items()}, record.rate_hz
+    return {
+        name: np.divide(samples, FULL_SCALE, dtype=np.float32) for name, samples in sounds.items()
+    }, record.rate_hz
 
 
 def stimulus_pairs(

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from sorilab.gui.listen.choosers import set_choices
 from sorilab.gui.listen.material import Material
@@ -98,7 +98,7 @@ class Builder(QWidget):
             self.screening,
             None,
         )
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = QScrollArea(widgetResizable=True)
         scroller.setWidget(rules)
         top = row(label("Name"), (self.name, 1), label("Method"), (self.method, 2), self.no_preference)
         verdict = Card("", row((column(self.summary, self.notes), 1), self.cancel, self.build))

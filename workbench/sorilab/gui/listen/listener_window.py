@@ -62,7 +62,7 @@ class ListenerWindow(QWidget):
         gc.freeze()
 
     @property
-    def page(self) -> QWidget:
+    def page(self) -> QWidget | None:
         return self._pages.currentWidget()
 
     def leave(self) -> None:

@@ -13,7 +13,7 @@ from sorilab.gui.widgets.layout import Card, pane, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
-from sorilab.listening.booklet import carried_kits
+from sorilab.listening.booklet import carried_kits, why_unplayable
 from sorilab.listening.kits import MOST_LISTENERS, merge_kit, write_kit
 from sorilab.listening.methods import METHODS
 from sorilab.listening.roster import Listener, list_listeners, withdraw_listener
@@ -197,6 +197,7 @@ def _described(project: Project, source: Source) -> tuple[dict[str, str], list[L
     locked, talkers = why_locked(project, source), {sentence.talker for sentence in source.sentences}
     noises = ", ".join(dict.fromkeys(condition.noise for condition in source.conditions))
     snrs = ", ".join(dict.fromkeys(f"{condition.snr_db:g}" for condition in source.conditions))
+    state = f"Locked, since {locked}." if locked else "Open to changes until the first real vote or kit."
     facts = {
         "Systems": ", ".join(one.name + " (reference)" * (one.role == "reference") for one in source.systems),
         "Sentences": f"{len(source.sentences)} by {counted(len(talkers), 'talker')}, at "
@@ -206,8 +207,6 @@ def _described(project: Project, source: Source) -> tuple[dict[str, str], list[L
         "Kits": ", ".join(
             f"{kit.name} ({counted(len(kit.slots), 'listener')})" for kit in kits_of(project, source.key)
         ),
-        "State": f"Locked, since {locked}."
-        if locked
-        else "Open to changes until the first real vote or kit.",
+        "State": why_unplayable(project, source) or state,
     }
     return facts, listeners, not locked

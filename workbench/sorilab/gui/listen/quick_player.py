@@ -99,7 +99,7 @@ class QuickPlayer(QWidget):
         self.loop, self.level, self.blind = QCheckBox("Loop"), QCheckBox("Equal level"), QCheckBox("Blind")
         self.loop.setChecked(True)
         self.level.setChecked(True)
-        self.loop.toggled.connect(lambda: self._playing and self._play_from(self._workspace.player.position))
+        self.loop.toggled.connect(self._replay)
         self.level.toggled.connect(lambda: self._arrange(self.clips))
         self.blind.toggled.connect(self._shuffle)
         self.time = label("", "muted")
@@ -201,6 +201,10 @@ class QuickPlayer(QWidget):
         elif index != before:
             self._workspace.player.switch(self._sounds[index])
         self._follow()
+
+    def _replay(self) -> None:
+        if self._playing:
+            self._play_from(self._workspace.player.position)
 
     def _seek(self, point: QPointF) -> None:
         for index, plot in enumerate(self.spectrograms.plots):

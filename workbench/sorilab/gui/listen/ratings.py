@@ -60,7 +60,8 @@ class Slider(QSlider):
     rated = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Vertical, maximum=100)
+        super().__init__(Qt.Orientation.Vertical)
+        self.setMaximum(100)
         self.score: int | None = None
         self.setProperty("unset", True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
