@@ -75,7 +75,7 @@ def fit(
             optimiser.zero_grad()
         running += (loss.item() - running) / min(step + 1, 100)
         if step % 10 == 9:
-            progress.plot("cross-entropy", step + 1, running)
+            progress.plot("Cross-entropy by step: training", step + 1, running)
         if done == 1:
             break
     return dict(start) | {name: tensor.detach().numpy() for name, tensor in tensors.items()}

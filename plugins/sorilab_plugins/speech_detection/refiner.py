@@ -34,7 +34,8 @@ def logits(bands: Array, states: Array, weights: Mapping[str, Array]) -> Array:
         centre = layer[reach:-reach]
         mixed = layer[: -2 * reach] @ before + centre @ now + layer[2 * reach :] @ after + bias
         layer = centre + mixed.clip(min=0) @ out
-    return layer @ weights["refiner.output.weight"] + weights["refiner.output.bias"]
+    odds: Array = layer @ weights["refiner.output.weight"] + weights["refiner.output.bias"]
+    return odds
 
 
 def untrained(rng: np.random.Generator) -> dict[str, Floats]:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from sorilab.cli.app import AsJson, ProjectPath, labels
-from sorilab.cli.output import notice, opened, print_json, terminal_progress
+from sorilab.cli.app import AsJson, ProjectPath, Switch, labels
+from sorilab.cli.output import notice, opened, print_table, report, terminal_progress
 from sorilab_projects import SorilabError
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def detect(
     *,
     recording: Repeatable = None,
     model: str | None = None,
-    again: Annotated[bool, Parameter(negative=())] = False,
+    again: Switch = False,
     as_json: AsJson = False,
 ) -> int:
     """Pre-label speech and non-speech in the tier `speech`. A person's labels are never touched.
@@ -39,10 +39,32 @@ def detect(
 
     with opened(project) as found, terminal_progress("Pre-labelling") as progress:
         detection = detect_speech(found, recording, model=model, again=again, progress=progress)
-    for failure in detection.failures:
-        notice(failure)
-    print_json(detection) if as_json else print(detection.summary())
-    return int(bool(detection.failures))
+    return report(detection, detection.summary(), detection.failures, as_json)
+
+
+@labels.command
+def learn(project: ProjectPath, *, name: str | None = None, as_json: AsJson = False) -> None:
+    """Teach the detector from the takes that people have finished. It is kept if it helps on left-out takes.
+
+    Parameters
+    ----------
+    name
+        What to call the taught detector.
+    """
+    from sorilab.labelling.learning import learn_detector
+
+    with opened(project) as found, terminal_progress("Learning") as progress:
+        lesson = learn_detector(found, name=name, progress=progress)
+    for note in lesson.notes:
+        notice(note)
+    if not as_json:
+        print_table(
+            [
+                {"take": take.name, "built-in %": 100 * take.error_before, "taught %": 100 * take.error_after}
+                for take in lesson.takes
+            ]
+        )
+    report(lesson, lesson.summary(), [], as_json)
 
 
 @labels.command(name="import")
@@ -151,14 +173,10 @@ def export(
         )
     for note in exported.notes:
         notice(note)
-    print_json(exported) if as_json else print(exported.summary())
+    report(exported, exported.summary(), [], as_json)
 
 
 def _report(imported: "Imported", as_json: bool) -> int:
-    for message in (*imported.notes, *imported.failures):
-        notice(message)
-    if as_json:
-        print_json(imported)
-    elif imported.tiers:
-        print(imported.summary())
-    return int(bool(imported.failures))
+    for note in imported.notes:
+        notice(note)
+    return report(imported, imported.summary(), imported.failures, as_json)

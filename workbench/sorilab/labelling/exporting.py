@@ -15,11 +15,13 @@ from sorilab.exchange.file_names import file_stems, safe_stem
 from sorilab.exchange.labels import audacity, elan, rttm, table, textgrid
 from sorilab.exchange.labels.tracks import Labelled, Track
 from sorilab.labelling import versions
+from sorilab.labelling.matching import listed
 from sorilab.labelling.placing import track_of
 from sorilab.labelling.tiers import SPEECH, Frames, Tier, frame_count, tier_frames
 from sorilab.progress import SILENT, Progress
 from sorilab.wording import counted
 from sorilab_projects import Project, SorilabError
+from sorilab_projects.errors import writing_to
 from sorilab_projects.records.labels import SPEECH_TIER
 from sorilab_projects.records.recordings import Recording
 
@@ -89,9 +91,8 @@ def export_labels(
         nothing = "There are no such labels to export. Detect speech, label or import some first."
         raise SorilabError(" ".join([nothing, *report.notes[:5]]))
     if without:
-        more = ", …" if len(without) > 5 else "."
         report.notes.append(
-            f"No labels to write for {counted(len(without), 'recording')}: {', '.join(without[:5])}{more}"
+            f"No labels to write for {counted(len(without), 'recording')}: {listed(without)}."
         )
     return report
 
@@ -137,7 +138,7 @@ def _write_frames(frames: Frames, path: Path) -> list[str]:
 
 def _write_keeping(path: Path, write: Writer) -> list[str]:
     """Writes beside the target and renames, so a failure leaves what was there."""
-    try:
+    with writing_to(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
             notes = write(fresh := Path(scratch) / path.name)
@@ -146,6 +147,4 @@ def _write_keeping(path: Path, write: Writer) -> list[str]:
                 kept = path.rename(next(one for one in map(path.with_name, names) if not one.exists()))
                 notes.append(f"The earlier {path.name} was different, and is kept as {kept.name}.")
             fresh.replace(path)
-    except OSError as error:
-        raise SorilabError(f"{path} cannot be written: {error.strerror}.") from error
     return notes

@@ -1,57 +1,22 @@
 """Bringing other tools' label files into a project, and making the speech tier from any other tier."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from sorilab.corpus.lookup import each_named, named, normal
+from sorilab.corpus.lookup import each_named, named
 from sorilab.exchange.labels.reading import READERS, read_label_file
-from sorilab.exchange.labels.tracks import LabelFile, Track, free_name
 from sorilab.labelling import placing, versions
-from sorilab.labelling.matching import Matcher, UnmatchedError, label_files_in
-from sorilab.labelling.placing import NON_SPEECH_WORDS
-from sorilab.labelling.tiers import Tier
+from sorilab.labelling.import_batch import Batch, Imported
+from sorilab.labelling.matching import Matcher, UnmatchedError, label_files_in, listed
 from sorilab.progress import SILENT, Progress
-from sorilab.wording import counted
 from sorilab_projects import Project, SorilabError
-from sorilab_projects.records.labels import SPEECH_TIER, Labels, tier_key
+from sorilab_projects.records.labels import SPEECH_TIER
 from sorilab_projects.records.recordings import Recording
 
+__all__ = ["SUFFIXES", "Imported", "import_labels", "tier_names", "use_as_speech"]
+
 SUFFIXES = tuple(READERS)
-MOST_TIERS = 500
-
-
-@dataclass(frozen=True)
-class ImportedTier:
-    file: str
-    recording: str
-    tier: str
-    kind: str
-    labels: int
-    changed: bool
-    """False where the project held exactly these labels already."""
-
-
-@dataclass(frozen=True)
-class Imported:
-    """What came in, notes on all that did not come in just as it was, and each file that was refused."""
-
-    tiers: list[ImportedTier] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-
-    def summary(self) -> str:
-        new = [tier for tier in self.tiers if tier.changed]
-        text = (
-            f"Imported {counted(sum(tier.labels for tier in new), 'label')} in {counted(len(new), 'tier')} "
-            f"for {counted(len({tier.recording for tier in new}), 'recording')}."
-        )
-        if same := len(self.tiers) - len(new):
-            text += f" {counted(same, 'tier was', 'tiers were')} there already."
-        return text + (
-            f" {counted(len(self.failures), 'file')} could not be imported." if self.failures else ""
-        )
 
 
 def tier_names(path: str | Path) -> list[str]:
@@ -78,30 +43,37 @@ def import_labels(
     """
     chosen = None if recording is None else named(project, Recording, recording)
     matcher = Matcher(project.current(Recording))
-    batch = _Batch(project, labeller, _names(speech_tier), non_speech)
+    batch = Batch(project, labeller, speech_tier, non_speech)
     files = _files([paths] if isinstance(paths, str | Path) else paths, batch.report.failures)
-    strays = []
+    stems = Counter(path.with_suffix("") for path in files)
+    strays, reached = [], {}
     for path in progress.each(list(files), "Importing labels"):
         notes: list[str] = []
         try:
             content = read_label_file(path)
-            assigned = matcher.assign(path, content.tracks, chosen, notes)
-            planned = [(one, batch.tiers_for(one, tracks, content, path, notes)) for one, tracks in assigned]
+            planned = []
+            for one, tracks in matcher.assign(path, content.tracks, chosen, notes):
+                # TIMIT spreads a recording's tiers over several files, and only one has the wanted tier.
+                if stems[path.with_suffix("")] == 1:
+                    batch.require_source(tracks)
+                planned.append((one, batch.tiers_for(one, tracks, content.span_s, path, notes)))
         except SorilabError as error:
             # A corpus folder also holds read-me files and indexes, which were never meant.
             if files[path] or (not isinstance(error, UnmatchedError) and (chosen or matcher.knows(path))):
-                batch.report.failures.append(
-                    str(error) if path.name in str(error) else f"{path.name}: {error}"
-                )
+                batch.fail(path.name, error)
             else:
                 strays.append(path.name)
             continue
         for one, tiers in planned:
             batch.store(one, tiers, path.name, notes)
+            reached[one.key] = one.name
         batch.report.notes.extend(f"{path.name}: {note}" for note in [*content.notes, *notes])
+    for key, name in reached.items():
+        if batch.speech_names and SPEECH_TIER not in batch.filled[key]:
+            batch.fail(name, batch.no_source(batch.filled[key]))
     if strays:
         told = batch.report.notes if batch.report.tiers else batch.report.failures
-        told.append(f"No recording has the name of these files, so they are left out: {', '.join(strays)}.")
+        told.append(f"No recording has the name of these files, so they are left out: {listed(strays)}.")
     return batch.report
 
 
@@ -115,7 +87,7 @@ def use_as_speech(
     progress: Progress = SILENT,
 ) -> Imported:
     """Makes the speech tier from stored tiers, as `import_labels` does. None means all that have one."""
-    batch = _Batch(project, labeller, _names(tier), non_speech)
+    batch = Batch(project, labeller, tier, non_speech)
     chosen = project.current(Recording) if recordings is None else each_named(project, Recording, recordings)
     for recording in progress.each(chosen, "Making speech tiers"):
         counting = map(versions.counting, batch.heads.get(recording.key, []))
@@ -125,127 +97,16 @@ def use_as_speech(
         notes: list[str] = []
         tracks = [placing.track_of(versions.read_tier(project, one), recording.rate_hz) for one in wanted]
         try:
+            batch.require_source(tracks)
             speech = batch.speech_of(recording, tracks, (0, recording.duration_s), notes)
         except SorilabError as error:
-            batch.report.failures.append(f"{recording.name}: {error}")
+            batch.fail(recording.name, error)
             continue
         batch.store(recording, [speech], ", ".join(one.tier for one in wanted), notes)
         batch.report.notes.extend(f"{recording.name}: {note}" for note in notes)
     if not batch.report.tiers and not batch.report.failures:
         raise SorilabError(f"No recording has a tier called “{'” or “'.join(batch.speech_names)}”.")
     return batch.report
-
-
-class _Batch:
-    """One import: what it was asked for, and which tiers it has filled so far."""
-
-    def __init__(
-        self,
-        project: Project,
-        labeller: str | None,
-        speech_names: list[str],
-        non_speech: Collection[str] | None,
-    ) -> None:
-        self.project, self.speech_names = project, speech_names
-        self.non_speech = NON_SPEECH_WORDS if non_speech is None else _names(non_speech)
-        self.labeller = labeller or versions.default_labeller()
-        self.heads = versions.tier_heads(project)
-        self.filled: dict[str, set[str]] = defaultdict(set)
-        self.report = Imported()
-
-    def makes_speech(self, name: str) -> bool:
-        return normal(name).casefold() in (normal(wanted).casefold() for wanted in self.speech_names)
-
-    def tiers_for(
-        self, recording: Recording, tracks: Sequence[Track], content: LabelFile, path: Path, notes: list[str]
-    ) -> list[Tier]:
-        if not tracks:
-            raise SorilabError(f"{path.name} holds no labels.")
-        if len(tracks) > MOST_TIERS:
-            raise SorilabError(f"{path.name} has {len(tracks):,} tiers. The limit is {MOST_TIERS}.")
-        tracks = [placing.in_seconds(track, recording, notes) for track in tracks]
-        if content.span_s:
-            tracks = [placing.without_fillers(track) for track in tracks]
-        whole_s = content.span_s or (0, recording.duration_s)
-        tiers, taken = [], self.filled[recording.key] | {SPEECH_TIER}
-        if self.speech_names and SPEECH_TIER in self.filled[recording.key]:
-            notes.append("An earlier file of this import gave the speech tier, so this one does not.")
-        elif self.speech_names:
-            tiers.append(self.speech_of(recording, tracks, whole_s, notes))
-        for track in tracks:
-            if not tiers[:1] or tiers[0].kind != "speech":
-                free = SPEECH_TIER not in self.filled[recording.key]
-                if free and placing.is_speech_track(track):
-                    silence_s = whole_s if track.gaps_are_silence else None
-                    tiers.insert(
-                        0, placing.speech_from([track], recording, NON_SPEECH_WORDS, silence_s, notes)
-                    )
-                    if not (losses := placing.speech_losses(track, recording)):
-                        continue
-                    notes.append(
-                        f"The speech tier cannot hold {' and '.join(losses)}, so a copy is kept whole."
-                    )
-            name = self._name_for(track, recording, path, taken)
-            if name != track.name:
-                notes.append(f"The tier “{track.name}” is called “{name}”, as its own name is not free.")
-            tiers.append(placing.free_tier(track, name, recording, notes))
-        return tiers
-
-    def speech_of(
-        self, recording: Recording, tracks: Sequence[Track], whole_s: tuple[float, float], notes: list[str]
-    ) -> Tier:
-        sources = [track for track in tracks if self.makes_speech(track.name) and not track.points]
-        if not sources:
-            others = ", ".join(f"“{track.name}”" for track in tracks if not track.points)
-            raise SorilabError(
-                f"there is no interval tier “{'” or “'.join(self.speech_names)}” to make speech from."
-                + (f" There is {others}." if others else "")
-            )
-        if words := placing.silent_words(sources, self.non_speech):
-            notes.append(f"Besides gaps, these labels count as non-speech: {', '.join(words)}.")
-        return placing.speech_from(sources, recording, self.non_speech, whole_s, notes)
-
-    def _name_for(self, track: Track, recording: Recording, path: Path, taken: set[str]) -> str:
-        """A named tier replaces its namesake. One with only a usual name replaces no other file's."""
-        wanted = normal(track.name) or "unnamed"
-        while True:
-            name = free_name(wanted, taken)
-            heads = self.project.heads_of(Labels, tier_key(recording.key, name))
-            there = versions.counting(heads)
-            if track.named or not there or there.source == path.name or path.stem.endswith(f".{name}"):
-                return name
-            if versions.read_tier(self.project, there) == placing.free_tier(track, name, recording, []):
-                return name
-
-    def store(self, recording: Recording, tiers: Sequence[Tier], source: str, notes: list[str]) -> None:
-        for tier in tiers:
-            heads = self.project.heads_of(Labels, tier_key(recording.key, tier.name))
-            there = versions.counting(heads)
-            changed = not there or versions.read_tier(self.project, there) != tier
-            if changed:
-                if any(head.by_person and not head.removed for head in heads):
-                    notes.append(
-                        f"It replaces the tier “{tier.name}”, whose earlier version can be restored."
-                    )
-                below = len(self.heads.get(recording.key, [])) + len(self.filled[recording.key])
-                versions.store_tier(
-                    self.project,
-                    recording,
-                    tier,
-                    origin="imported",
-                    labeller=self.labeller,
-                    source=source,
-                    position=None if heads else below,
-                    heads=heads,
-                )
-            self.filled[recording.key].add(tier.name)
-            self.report.tiers.append(
-                ImportedTier(source, recording.name, tier.name, tier.kind, len(tier.labels), changed)
-            )
-
-
-def _names(given: str | Collection[str] | None) -> list[str]:
-    return [given] if isinstance(given, str) else list(given or ())
 
 
 def _files(paths: Iterable[str | Path], failures: list[str]) -> dict[Path, bool]:

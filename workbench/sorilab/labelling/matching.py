@@ -53,10 +53,11 @@ class Matcher:
             return self._several(path, by_name, chosen, notes)
         if chosen:
             return [(chosen, list(tracks))]
-        stem = next((stem for stem in _stems(path) if normal(stem).casefold() in self._called), path.stem)
-        found = self._find(stem, path)
         # NAME.TIER.txt names the tier that its format cannot.
-        if (tier := path.stem[len(stem) + 1 :]) and len(tracks) == 1 and not tracks[0].named:
+        stems = _stems(path) if len(tracks) == 1 and not tracks[0].named else []
+        stem = next((stem for stem in stems if normal(stem).casefold() in self._called), path.stem)
+        found = self._find(stem, path)
+        if tier := path.stem[len(stem) + 1 :]:
             tracks = [replace(tracks[0], name=tier)]
         if found := found or self._named_inside(next(iter(by_name), ""), path):
             return [(found, list(tracks))]
@@ -76,9 +77,9 @@ class Matcher:
                 missed.append(name)
         if not assigned:
             wanted = f"“{chosen.name}”" if chosen else "a recording of this project"
-            raise UnmatchedError(f"{path.name} holds labels for {_listed(missed)}, and none is {wanted}.")
+            raise UnmatchedError(f"{path.name} holds labels for {listed(missed)}, and none is {wanted}.")
         if missed:
-            notes.append(f"Its labels for {_listed(missed)} are not imported: no such recording is meant.")
+            notes.append(f"Its labels for {listed(missed)} are not imported: no such recording is meant.")
         return assigned
 
     def _named_inside(self, name: str, path: Path) -> Recording | None:
@@ -107,6 +108,6 @@ def _stems(path: Path) -> list[str]:
     return [".".join(parts[:kept]) for kept in range(len(parts), 0, -1)]
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     quoted = [f"“{name}”" for name in names]
     return ", ".join(quoted[:5]) + (f" and {len(quoted) - 5} more" if len(quoted) > 5 else "")

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sorilab.exchange.labels.tracks import TIMIT_RATE_HZ, Mark, Track
+from sorilab.exchange.labels.tracks import TIMIT_RATE_HZ, Mark, Span, Track
 from sorilab.labelling.tiers import FRAMES_PER_S, NON_SPEECH, SPEECH, STATES, Tier, frame_count, runs
 from sorilab.wording import counted, duration
 from sorilab_projects import SorilabError
@@ -41,12 +41,12 @@ def in_seconds(track: Track, recording: Recording, notes: list[str]) -> Track:
         if not 0.75 * recording.samples <= last <= 1.01 * recording.samples:
             rate_hz = TIMIT_RATE_HZ
         notes.append(f"The times are read as samples at {rate_hz:,} Hz.")
-    marks = [Mark(start / rate_hz, end / rate_hz, text) for start, end, text in track.marks]
+    marks = [Mark(start / rate_hz, end / rate_hz, _storable(text)) for start, end, text in track.marks]
     if wild := [time for mark in marks for time in mark[:2] if not abs(time) <= LONGEST_S]:
         raise SorilabError(
             f"“{track.name}” has the time {wild[0]:g} s, which no recording has. Check its unit."
         )
-    return replace(track, marks=marks, unit="seconds")
+    return replace(track, name=_storable(track.name), marks=marks, unit="seconds")
 
 
 def without_fillers(track: Track) -> Track:
@@ -86,7 +86,7 @@ def speech_from(
     tracks: Sequence[Track],
     recording: Recording,
     non_speech: Collection[str],
-    silence_s: tuple[float, float] | None,
+    silence_s: Span | None,
     notes: list[str],
 ) -> Tier:
     """The speech tier that these tracks imply: speech wherever any has a label that is no non-speech word.
@@ -113,6 +113,9 @@ def speech_from(
         cuts |= {time for label in labels for time in label[:2] if 0 < time < count}
     pieces = [Mark(start, stop, STATES[int(frames[start])]) for start, stop in pairwise(sorted(cuts))]
     kept = without_fillers(Track(SPEECH_TIER, pieces)).marks
+    times = np.array([mark[:2] for track in tracks for mark in track.marks]) * FRAMES_PER_S
+    if not np.allclose(times, times.round(), rtol=0, atol=1e-4):
+        notes.append("The speech tier's boundaries are moved to the nearest 10 ms.")
     if unlabelled := int((frames < 0).sum()):
         notes.append(f"{unlabelled / FRAMES_PER_S:.2f} s of the speech tier stay unlabelled.")
     return Tier(
@@ -137,6 +140,11 @@ def silent_words(tracks: Sequence[Track], non_speech: Collection[str]) -> list[s
     """Which of the tracks' texts count as non-speech, to show that no spoken word is among them."""
     quiet = {word.strip().casefold() for word in non_speech}
     return sorted({_word(mark.text) for track in tracks for mark in track.marks} & quiet)
+
+
+def _storable(text: str) -> str:
+    """HDF5 text ends at a zero, and fixed-width exports leave some."""
+    return text.replace("\0", "")
 
 
 def _state(text: str, quiet: set[str]) -> str:

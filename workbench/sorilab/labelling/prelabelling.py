@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +14,12 @@ from sorilab.labelling.tiers import FRAMES_PER_S, frame_count, runs, speech_tier
 from sorilab.progress import SILENT, Progress
 from sorilab.training.contract import AnyEngine
 from sorilab.training.data import Sound
-from sorilab.training.discovery import built_in_engine, built_in_models, plugins
+from sorilab.training.discovery import built_in_models, plugins
+from sorilab.training.models import OpenModel, open_model
 from sorilab.wording import counted, duration
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.labels import Labels
+from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
 
 RATE_HZ = 16_000
@@ -26,14 +27,8 @@ PIECE_FRAMES = 9600
 THRESHOLD = 0.5
 SHORTEST_PAUSE_FRAMES = 8
 SHORTEST_SPEECH_FRAMES = 5
-
-
-class Detector(NamedTuple):
-    """An engine that gives probabilities. A stored model has an id, a built-in one none."""
-
-    name: str
-    engine: AnyEngine
-    model_id: str | None = None
+LEFT_OUT_ERROR = "frame error on left-out takes"
+"""The score that marks a model as taught by `learn_detector`."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +49,27 @@ class Detection:
         return " ".join(parts + [f"{len(self.failures):,} failed."] * bool(self.failures))
 
 
-def built_in_detector() -> Detector:
-    """The first built-in model of a plugin that gives frame probabilities and nothing else."""
+def built_in_detector() -> OpenModel:
+    """The built-in model of the first plugin that gives frame probabilities and nothing else."""
     for name, method in built_in_models().items():
         if method.gives == ("probabilities",):
-            return Detector(name, built_in_engine(name))
+            return open_model(None, name)
     raise SorilabError(" ".join(["No speech detector is installed.", *plugins().problems]))
+
+
+def choose_detector(project: Project, model: str | None = None) -> OpenModel:
+    """The named model, or the last that was taught here and shown to help, or else the built-in one."""
+    if model is None:
+        taught = [
+            one for one in project.current(Model) if LEFT_OUT_ERROR in one.scores and not one.imported_from
+        ]
+        return (
+            open_model(project, max(taught, key=lambda one: one.created)) if taught else built_in_detector()
+        )
+    detector = open_model(project, model)
+    if "probabilities" not in detector.method.gives:
+        raise SorilabError(f"“{detector.name}” gives no probabilities of speech, so it cannot pre-label.")
+    return detector
 
 
 def detect_speech(
@@ -75,7 +85,7 @@ def detect_speech(
     A recording whose speech tier a person has begun is never touched. One that this detector has
     labelled already is passed over, unless `again` is set, so a cancelled run goes on where it stopped.
     """
-    detector = built_in_detector()
+    detector = choose_detector(project, model)
     if recordings is None:
         chosen = [one for one in project.current(Recording) if one.kind == "speech"]
     else:
@@ -103,6 +113,7 @@ def detect_speech(
         except SorilabError as error:
             report.failures.append(f"{recording.name}: {error}")
             continue
+        # The heads are looked up afresh: someone may have begun this take while the others were heard.
         versions.store_tier(
             project,
             recording,
@@ -110,8 +121,9 @@ def detect_speech(
             origin="automatic",
             labeller=detector.name,
             probability=probability,
-            model=detector.model_id,
+            model=detector.id if project.find(detector.id) else None,
             settings={
+                "model": detector.id,
                 "threshold": THRESHOLD,
                 "shortest_pause_s": SHORTEST_PAUSE_FRAMES / FRAMES_PER_S,
                 "shortest_speech_s": SHORTEST_SPEECH_FRAMES / FRAMES_PER_S,
@@ -149,5 +161,5 @@ def decide(probability: NDArray[np.floating]) -> NDArray[np.bool_]:
     return speech
 
 
-def _made_by(version: Labels, detector: Detector) -> bool:
-    return detector.model_id in version.made_from if detector.model_id else version.labeller == detector.name
+def _made_by(version: Labels, detector: OpenModel) -> bool:
+    return version.settings.get("model") == detector.id

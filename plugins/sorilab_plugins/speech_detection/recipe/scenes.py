@@ -1,7 +1,7 @@
 """Simulated recordings whose labels are known: read speech re-timed, put in a room and mixed with noise."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -17,6 +17,8 @@ from sorilab_plugins.speech_detection.recipe import sounds
 from sorilab_plugins.speech_detection.recipe.sounds import log_uniform
 from sorilab_plugins.speech_detection.recipe.truth import Mask, bridged
 from sorilab_plugins.speech_detection.silero import Floats
+
+T = TypeVar("T")
 
 SCENE_FRAMES = 960
 _LENGTH = SCENE_FRAMES * FRAME_SAMPLES
@@ -61,13 +63,15 @@ def _talk(material: Material, rng: Generator) -> tuple[Floats, Mask]:
     while sum(len(piece.sounding) for piece in pieces) < SCENE_FRAMES + skipped:
         framed, marked = _voice(material, rng)
         gaps = [(a, b) for a, b, on in runs(marked) if not on and b - a >= 3]
-        start = sum(gaps[rng.integers(len(gaps))]) // 2 if rng.random() < 0.6 else 0
+        start = sum(_one_of(gaps, rng)) // 2 if rng.random() < 0.6 else 0
         turn_end = start + rng.integers(20, longest_turn)
         for first, last in [(a, b) for a, b in gaps if a > start] + [(len(marked), len(marked))]:
             if last - first < 13 and rng.random() > eagerness and first < min(turn_end, len(marked)):
                 continue
             kept = (
-                (last - first) // 2 if rng.random() < 0.7 else min(rng.integers(3, 12), (last - first) // 2)
+                (last - first) // 2
+                if rng.random() < 0.7
+                else min(int(rng.integers(3, 12)), (last - first) // 2)
             )
             phrase = framed[start : first + kept].ravel() * 10 ** (rng.normal(0, 2.5) / 20)
             pause = int(log_uniform(rng, 4, longest_pause)) * (rng.random() < 0.6)
@@ -87,8 +91,8 @@ def _talk(material: Material, rng: Generator) -> tuple[Floats, Mask]:
 
 def _voice(material: Material, rng: Generator) -> tuple[Floats, Mask]:
     """An utterance as (frames, samples), faster or slower, with other stresses and breaths."""
-    speaker = material.speakers[rng.integers(len(material.speakers))]
-    utterance = speaker[rng.integers(len(speaker))]
+    speaker = _one_of(material.speakers, rng)
+    utterance = _one_of(speaker, rng)
     speed = rng.choice([0.8, 0.875, 0.9375, 1, 1, 1.0625, 1.125, 1.25, 1.375])
     samples = resample(utterance.samples, int(RATE_HZ * speed), RATE_HZ)
     count = len(samples) // FRAME_SAMPLES
@@ -102,9 +106,13 @@ def _voice(material: Material, rng: Generator) -> tuple[Floats, Mask]:
     return voice.reshape(count, FRAME_SAMPLES), marked
 
 
+def _one_of(choices: Sequence[T], rng: Generator) -> T:
+    return choices[int(rng.integers(len(choices)))]
+
+
 def _faded(sound: Floats) -> Floats:
     edge = np.minimum(np.arange(len(sound)), np.arange(len(sound))[::-1])
-    return (sound * np.minimum(edge / 80, 1)).astype("f")
+    return np.asarray(sound * np.minimum(edge / 80, 1), np.float32)
 
 
 def _noise(material: Material, rng: Generator) -> Floats:
@@ -114,12 +122,12 @@ def _noise(material: Material, rng: Generator) -> Floats:
         noise = _crowd(material, rng)
         snr_db += 4
     elif choice < 0.48:
-        kind = material.noises[rng.integers(len(material.noises))]
+        kind = _one_of(material.noises, rng)
         speed = rng.choice([0.625, 0.8, 1, 1, 1.25, 1.5])
-        cut = noise_cut(kind[rng.integers(len(kind))], int(_LENGTH * speed) + 8, rng)
+        cut = noise_cut(_one_of(kind, rng), int(_LENGTH * speed) + 8, rng)
         noise = resample(cut, int(RATE_HZ * speed), RATE_HZ)[:_LENGTH]
     else:
-        noise = sounds.SYNTHESISERS[rng.integers(len(sounds.SYNTHESISERS))](_LENGTH, rng)
+        noise = _one_of(sounds.SYNTHESISERS, rng)(_LENGTH, rng)
     if rng.random() < 0.5:
         noise = sounds.coloured(noise, 4, rng.normal(0, 10), rng)
     if rng.random() < 0.35:
@@ -146,7 +154,7 @@ def _levelled(noise: Floats, snr_db: float) -> Floats:
     """Under speech of unit power. Rare events are judged by their peaks, or they would be deafening."""
     powers = np.mean(noise.reshape(SCENE_FRAMES, -1) ** 2, axis=1)
     level = np.sqrt(max(powers.mean(), powers.max() / 30, 1e-20))
-    return (noise * (10 ** (-snr_db / 20) / level)).astype("f")
+    return np.asarray(noise * (10 ** (-snr_db / 20) / level), np.float32)
 
 
 def _recorded(sound: Floats, rng: Generator) -> Floats:
@@ -166,4 +174,4 @@ def _recorded(sound: Floats, rng: Generator) -> Floats:
         sound = sounds.band_limited(
             sound.astype("f"), log_uniform(rng, 50, 400), high_hz, rng.choice([4, 40])
         )
-    return (sound / np.abs(sound).max() * 0.5).astype(np.float32)
+    return np.asarray(sound / np.abs(sound).max() * 0.5, np.float32)

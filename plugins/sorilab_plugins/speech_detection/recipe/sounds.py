@@ -62,7 +62,7 @@ def hiss(length: int, rng: Generator) -> Floats:
 def surges(length: int, rng: Generator) -> Floats:
     """Noise that swells and fades, like wind, waves and passing traffic."""
     swell_db = wander(length, int(log_uniform(rng, 4, 100)), rng) * rng.uniform(2, 9)
-    return (hiss(length, rng) * 10 ** (swell_db / 20)).astype("f")
+    return np.asarray(hiss(length, rng) * 10 ** (swell_db / 20), np.float32)
 
 
 def hum(length: int, rng: Generator) -> Floats:
@@ -80,7 +80,7 @@ def knocks(length: int, rng: Generator) -> Floats:
         if rng.random() < 0.4:
             hertz = log_uniform(rng, 80, 2000) * rng.uniform(1, 3.9, (4, 1))
             body = body / body.std() * 0.2 + np.sin(2 * np.pi * hertz * np.arange(count) / RATE_HZ).sum(0)
-        return (body / body.std() * np.exp(-np.linspace(0, 7, count))).astype("f")
+        return np.asarray(body / body.std() * np.exp(-np.linspace(0, 7, count)), np.float32)
 
     kinds = [knock() for _ in range(rng.integers(1, 6))]
     return _scattered(length, int(log_uniform(rng, 3, 70)), lambda: kinds[rng.integers(len(kinds))], rng)
@@ -93,7 +93,7 @@ def rustles(length: int, rng: Generator) -> Floats:
         count = int(log_uniform(rng, 0.1, 1.0) * RATE_HZ)
         body = coloured(white(count, rng), 8, rng.uniform(-10, 30), rng)
         grain = np.exp(wander(count, 40, rng) * rng.choice([0.1, 0.8]))
-        return (body / body.std() * grain * np.hanning(count) ** rng.uniform(0.3, 1)).astype("f")
+        return np.asarray(body / body.std() * grain * np.hanning(count) ** rng.uniform(0.3, 1), np.float32)
 
     return _scattered(length, int(rng.integers(2, 12)), puff, rng)
 
@@ -105,7 +105,7 @@ def calls(length: int, rng: Generator) -> Floats:
     def call() -> Floats:
         count = int(log_uniform(rng, 0.05, 0.6) * RATE_HZ)
         pitch_hz = base_hz * 2 ** (wander(count, 3, rng) * rng.choice([0, 0.25]))
-        return (_tone(pitch_hz, timbre) * np.hanning(count) ** 0.3).astype("f")
+        return np.asarray(_tone(pitch_hz, timbre) * np.hanning(count) ** 0.3, np.float32)
 
     return _scattered(length, int(rng.integers(3, 25)), call, rng)
 
@@ -142,11 +142,12 @@ def _timbre(rng: Generator, most_harmonics: int = 30) -> Floats:
     spectrum = np.zeros(513, complex)
     spectrum[harmonics] = rng.rayleigh(size=len(harmonics)) / harmonics ** rng.uniform(0.3, 2)
     period: Floats = fft.irfft(spectrum * np.exp(2j * np.pi * rng.random(513))).astype("f")
-    return period / period.std()
+    return period / float(period.std())
 
 
 def _tone(pitch_hz: Floats, timbre: Floats) -> Floats:
-    return timbre[(np.cumsum(pitch_hz, dtype=float) * len(timbre) / RATE_HZ).astype(int) % len(timbre)]
+    positions = (np.cumsum(pitch_hz, dtype=float) * len(timbre) / RATE_HZ).astype(int)
+    return np.asarray(timbre[positions % len(timbre)])
 
 
 def _scattered(length: int, events: int, event: Callable[[], Floats], rng: Generator) -> Floats:

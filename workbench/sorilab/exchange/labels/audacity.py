@@ -13,7 +13,8 @@ _SPECTRAL_LINE = "\\"
 
 def read_audacity(path: Path) -> LabelFile:
     lines = [(at, line.strip()) for at, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-    rows = [(at, line.split(None, 2)) for at, line in lines if not line.startswith(_SPECTRAL_LINE)]
+    separator = "\t" if any("\t" in line for _, line in lines) else None  # typed by hand, it has spaces
+    rows = [(at, line.split(separator, 2)) for at, line in lines if not line.startswith(_SPECTRAL_LINE)]
     notes: list[str] = []
     marks = timed_marks(path, rows, notes)
     if spectral := len(lines) - len(rows):

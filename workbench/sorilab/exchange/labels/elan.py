@@ -10,12 +10,11 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from sorilab.exchange.labels.tracks import LabelFile, Labelled, Mark, Track, checked, without_overlaps
+from sorilab.exchange.labels.tracks import LabelFile, Labelled, Mark, Span, Track, checked, without_overlaps
 from sorilab.exchange.text import read_text
 from sorilab.wording import counted
 from sorilab_projects.errors import SorilabError
 
-Span = tuple[float, float]
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -70,7 +69,7 @@ def _aligned_spans(root: Element, notes: list[str]) -> dict[str, Span]:
         notes.append(
             f"{counted(untimed, 'time slot')} had no time, and are spread evenly between the others."
         )
-    spans = {}
+    spans: dict[str, Span] = {}
     for tier in _parents_first(root):
         ends = {
             one.attrib["ANNOTATION_ID"]: (one.attrib["TIME_SLOT_REF1"], one.attrib["TIME_SLOT_REF2"])

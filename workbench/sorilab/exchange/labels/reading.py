@@ -1,13 +1,14 @@
 """Choosing a label file's reader by its suffix."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from sorilab.exchange.labels.audacity import read_audacity
 from sorilab.exchange.labels.elan import read_elan
 from sorilab.exchange.labels.lab import read_lab, read_timit
 from sorilab.exchange.labels.rttm import read_rttm
-from sorilab.exchange.labels.table import read_csv, read_label_table
+from sorilab.exchange.labels.table import read_csv, read_headerless, read_label_table
 from sorilab.exchange.labels.textgrid import read_textgrid
 from sorilab.exchange.labels.tracks import LabelFile
 from sorilab.exchange.sheets import TABLE_SUFFIXES
@@ -22,10 +23,14 @@ def _read_txt(path: Path) -> LabelFile:
         return read_textgrid(path)
     if any(path.with_suffix(suffix).exists() for suffix in (".phn", ".PHN")) and "\t" not in read_text(path):
         return read_timit(path)
-    try:
+    with suppress(MissingColumnError):
         return read_label_table(path)
-    except MissingColumnError:
+    try:
         return read_audacity(path)
+    except SorilabError:
+        if resaved := read_headerless(path):  # by a spreadsheet, with quotes or another separator
+            return resaved
+        raise
 
 
 READERS: dict[str, Callable[[Path], LabelFile]] = {
@@ -44,4 +49,7 @@ def read_label_file(path: Path) -> LabelFile:
     """All tracks of a file in any of the formats. Anything wrong with it raises `SorilabError`."""
     if path.suffix.lower() not in READERS:
         raise SorilabError(f"{path.name} is not a kind of label file that is read: {', '.join(READERS)}.")
-    return READERS[path.suffix.lower()](path)
+    content = READERS[path.suffix.lower()](path)
+    if not any(track.named or track.marks for track in content.tracks):
+        raise SorilabError(f"{path.name} holds no labels.")
+    return content

@@ -35,7 +35,7 @@ def timed_marks(path: Path, rows: Iterable[Row], notes: list[str]) -> list[Mark]
         if start is not None and end is not None:
             text = " ".join(cell for cell in cells[2:] if cell).strip()
             marks.append(checked(Mark(start, end, text), path, f"line {at}"))
-        elif marks or start is not None:
+        elif marks or start is not None or end is not None:
             raise untimed(path, at, cells)
         else:
             titles.append((at, cells))

@@ -43,7 +43,7 @@ def read_rttm(path: Path) -> LabelFile:
     notes = [
         f"{counted(passed[kind], kind + ' line')} hold no times." for kind in _UNTIMED_TYPES if passed[kind]
     ]
-    return LabelFile(tracks or [Track(USUAL_NAME, [], named=False, gaps_are_silence=True)], notes=notes)
+    return LabelFile(tracks, notes=notes)
 
 
 def write_rttm(path: Path, labelled: Labelled) -> list[str]:

@@ -12,6 +12,7 @@ from sorilab.exchange.labels.tracks import LabelFile, Labelled, Mark, Track, all
 from sorilab.exchange.sheets import read_sheets
 from sorilab.exchange.tables import MissingColumnError, Table, read_table
 from sorilab_projects.errors import SorilabError
+from sorilab_projects.records.labels import SPEECH_TIER
 
 HEADER = ("tier", "start_s", "end_s", "label")
 _UNITS = ("", "s", "sec", "secs", "seconds", "ss.msec", "ms", "msec", "milliseconds", "sample", "samples")
@@ -35,6 +36,10 @@ _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
 def read_label_table(path: Path) -> LabelFile:
     """A table with a header. One without raises `MissingColumnError`."""
     table = read_table(path, COLUMNS, required=["start"])
+    used = table.positions.values()
+    unread = [name for position, name in enumerate(table.header) if name and position not in used]
+    if unread and "duration" not in table:
+        table.require("end")  # or intervals whose end has an unknown name would pass for points
     starts, in_samples = _times(table, "start")
     ends: list[float | None] = [None] * len(table)
     if last := next((name for name in ("end", "duration") if name in table), None):
@@ -49,6 +54,7 @@ def read_label_table(path: Path) -> LabelFile:
         if start is None:
             raise table.error(index, "the start time is missing.")
         mark = Mark(start, start if end is None else end if last == "end" else start + end, text)
+        tier = SPEECH_TIER if tier.casefold() == SPEECH_TIER and "speech" in text.casefold() else tier
         marks[recording, tier].append(checked(mark, path, f"row {table.row_numbers[index]}"))
     tracks = [
         Track(
@@ -61,8 +67,6 @@ def read_label_table(path: Path) -> LabelFile:
         )
         for (name, tier), found in marks.items()
     ]
-    used = table.positions.values()
-    unread = [name for position, name in enumerate(table.header) if name and position not in used]
     return LabelFile(tracks, notes=[f"These columns are not read: {', '.join(unread)}."] if unread else [])
 
 
@@ -71,10 +75,16 @@ def read_csv(path: Path) -> LabelFile:
     try:
         return read_label_table(path)
     except MissingColumnError:
-        rows = max(_ways_to_cut(path), key=_timed_rows, default=[])
-        # A header that is there but not understood may put the columns in another order.
-        if not rows or not _timed_rows(rows[:1]):
-            raise
+        if headerless := read_headerless(path):
+            return headerless
+        raise
+
+
+def read_headerless(path: Path) -> LabelFile | None:
+    """None unless the first row has two times: a header that is not understood may give another order."""
+    rows = max(_ways_to_cut(path), key=_timed_rows, default=[])
+    if not _timed_rows(rows[:1]):
+        return None
     marks = timed_marks(path, rows, [])
     return LabelFile([Track(USUAL_NAME, marks, all_points(marks), named=False)])
 

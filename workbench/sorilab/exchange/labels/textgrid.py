@@ -60,7 +60,8 @@ def read_textgrid(path: Path) -> LabelFile:
                 start = source.time()
                 mark = Mark(start, start if points else source.time(), source.text())
                 marks.append(checked(mark, path, f"interval {number} of “{name}”"))
-            tracks.append(Track(name, marks, points))
+            # Praat gives an interval tier that has no intervals one blank one.
+            tracks.append(Track(name, marks if marks or points else [Mark(*span_s, "")], points))
         source.finish()
     except _Mismatch as mismatch:
         raise SorilabError(f"{path.name}: {mismatch}. {hint}") from None

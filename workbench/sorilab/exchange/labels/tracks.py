@@ -11,6 +11,7 @@ from sorilab_projects.errors import SorilabError
 
 TIMIT_RATE_HZ = 16_000
 
+Span = tuple[float, float]
 Unit = Literal["seconds", "samples", "TIMIT samples"]
 
 
@@ -43,7 +44,7 @@ class LabelFile:
     """A file's tracks, and sentences on anything in it that a track cannot hold."""
 
     tracks: Sequence[Track]
-    span_s: tuple[float, float] | None = None
+    span_s: Span | None = None
     """The time that the file says it covers. Blank labels fill it only in a TextGrid."""
     notes: list[str] = field(default_factory=list)
 
