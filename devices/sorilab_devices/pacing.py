@@ -12,7 +12,7 @@ BLOCK_S = 0.02
 
 
 def block_samples(rate_hz: int) -> int:
-    """The power of two nearest to 20 ms. The loss of such a block always shows in a 40 kHz carrier's phase."""
+    """The power of two nearest to 20 ms, whose loss always shows in a 40 kHz carrier's phase."""
     return 1 << round(math.log2(BLOCK_S * rate_hz))
 
 

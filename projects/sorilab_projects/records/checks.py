@@ -39,8 +39,8 @@ class GapDetector(Frozen):
     Attributes:
         name: `overflow flag`, `clock`, `carrier phase` or `digital silence`.
         smallest_gap_samples: The shortest gap that it would have shown.
-        blind_gap_samples: The shortest gap that leaves the carrier's phase as it was. Multiples of it
-            are hidden too.
+        blind_gap_samples: The shortest gap that is so nearly whole cycles of the carrier that its
+            phase does not show it. Longer gaps of whole cycles are hidden too.
         gaps: How many it found.
     """
 

@@ -6,11 +6,12 @@ sample in about 48. A sharp one at that low rate cuts the band to 1 kHz either s
 sample n stands at n / 4000 s of the input.
 """
 
+import math
 from functools import lru_cache
 from typing import Final
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 from numpy.typing import NDArray
 
 from sorilab_projects.errors import SorilabError
@@ -25,8 +26,11 @@ HALF_BAND_HZ: Final = 1000
 _KAISER_BETA = 7.0
 MIXING_SPAN: Final = 8  # in output samples; passes 900 Hz and stops 3,100 Hz, which would fold into the band
 _BAND_REACH_S = 0.0115
-_TILE = 128  # output samples of one product with the sharp filter
-_CHUNK = 1024  # output samples mixed at once, so that their input stays in the processor's cache
+# BLAS shares a larger product among threads, which on a busy computer wait for each other ten times
+# longer than they work.
+_ONE_THREAD = 250_000
+_TILE = 32  # output samples of one product with the sharp filter
+_CHUNK = 2000  # output samples mixed at once, so that their input stays in the processor's cache
 
 
 def require_room(rate_hz: int, carrier_hz: float) -> None:
@@ -77,6 +81,18 @@ def mixing_step(rate_hz: int) -> int:
     return rate_hz // BASEBAND_RATE_HZ
 
 
+def _products(weights: NDArray[np.float32], samples: NDArray[np.number]) -> NDArray[np.float32]:
+    """(channels, parts, rows): every row of `weights` times every row of a channel's samples."""
+    (parts, step), channels = weights.shape, samples.shape[1]
+    stacks = -(-len(samples) * parts // _ONE_THREAD)
+    rows = np.empty((channels, stacks, -(-len(samples) // (stacks * step)), step), np.float32)
+    flat = rows.reshape(channels, -1)
+    flat[:, : len(samples)], flat[:, len(samples) :] = samples.T, 0
+    products = np.empty((channels, parts, *rows.shape[1:3]), np.float32)
+    np.matmul(weights, rows.mT, out=products.swapaxes(1, 2))
+    return products.reshape(channels, parts, -1)
+
+
 def mix(samples: NDArray[np.number], rate_hz: int, carrier_hz: float, first: int = 0) -> Baseband:
     """The short filter alone: (samples, channels) to one complex value for each `mixing_step`.
 
@@ -91,7 +107,7 @@ def mix(samples: NDArray[np.number], rate_hz: int, carrier_hz: float, first: int
         chunk = mixed[start : start + _CHUNK]
         rows = samples[start * step : (start + len(chunk) + MIXING_SPAN - 1) * step]
         # Each row of input meets each part of the filter once; an output is a diagonal of the products.
-        products = weights @ np.ascontiguousarray(rows.T, np.float32).reshape(channels, -1, step).mT
+        products = _products(weights, rows)
         by_channel, by_part, by_row = products.strides
         strides = (MIXING_SPAN * by_part, by_channel, by_part + by_row, by_row)
         diagonals = as_strided(products, (2, channels, MIXING_SPAN, len(chunk)), strides)
@@ -100,7 +116,7 @@ def mix(samples: NDArray[np.number], rate_hz: int, carrier_hz: float, first: int
     return mixed
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _band_matrix(mixed_rate_hz: float, reach: int, offset: float) -> NDArray[np.float32]:
     """(tile, inputs) weights for a tile whose first output lies `offset` after input number `reach`."""
     positions = reach + offset + np.arange(_TILE) * mixed_rate_hz / BASEBAND_RATE_HZ
@@ -123,7 +139,7 @@ class Demodulator:
         self._step = mixing_step(rate_hz)
         self._reach = int(np.ceil(_BAND_REACH_S * rate_hz / self._step))
         self._unmixed: NDArray[np.number] = np.zeros((MIXING_SPAN * self._step // 2, channels), np.float32)
-        self._mixed = np.zeros((self._reach, channels), np.complex64)
+        self._mixed = [np.zeros((self._reach, channels), np.complex64)]
         self._samples_in = self._mixed_count = self._mixed_dropped = self._samples_out = 0
 
     def process(self, block: NDArray[np.number]) -> Baseband:
@@ -146,27 +162,29 @@ class Demodulator:
         seam = np.concatenate(
             [self._unmixed.astype(block.dtype), block[: skip + (MIXING_SPAN - 1) * self._step]]
         )
-        parts = [self._mixed]
         for samples in (seam, block[skip:]) if len(block) > len(seam) - held else (seam,):
-            parts.append(mix(samples, self._rate_hz, self._carrier_hz, self._mixed_count))
-            self._mixed_count += len(parts[-1])
-            self._unmixed = samples[len(parts[-1]) * self._step :].copy()
-        self._mixed = np.concatenate(parts)
+            self._mixed.append(mix(samples, self._rate_hz, self._carrier_hz, self._mixed_count))
+            self._mixed_count += len(self._mixed[-1])
+            self._unmixed = samples[len(self._mixed[-1]) * self._step :].copy()
 
     def _cut_band(self, stop: int) -> Baseband:
-        first = self._samples_out
-        band = np.empty((max(stop - first, 0), self._channels), np.complex64)
-        source, target = self._mixed.view(np.float32), band.view(np.float32)
-        unit = self._step * BASEBAND_RATE_HZ
+        first, stop = self._samples_out, max(stop, self._samples_out)
         # Tiles lie at fixed places in the output, so that the few matrices of a rate are made once.
-        for tile in range(first - first % _TILE, stop if stop > first else 0, _TILE):
-            start, offset = divmod(tile * self._rate_hz, unit)
+        unit, stride = self._step * BASEBAND_RATE_HZ, _TILE * self._rate_hz
+        period = unit // math.gcd(unit, stride)  # tiles, after which the same matrix serves again
+        tiles = range(first // _TILE, -(-stop // _TILE))
+        band = np.empty((len(tiles), _TILE, 2 * self._channels), np.float32)
+        # What is still to come reaches only the outputs from `stop` on, so zeros can stand in for it.
+        source = np.concatenate([*self._mixed, np.zeros((2 * _TILE, self._channels), np.complex64)]).view(
+            np.float32
+        )
+        for number, tile in enumerate(tiles[:period]):
+            start, offset = divmod(tile * stride, unit)
             matrix = _band_matrix(self._rate_hz / self._step, self._reach, offset / unit)
-            inputs = source[start - self._mixed_dropped :][: matrix.shape[1]]
-            low, high = max(tile, first), min(tile + _TILE, stop)
-            target[low - first : high - first] = matrix[low - tile : high - tile, : len(inputs)] @ inputs
-        self._samples_out += len(band)
-        needed = (self._samples_out - self._samples_out % _TILE) * self._rate_hz // unit
-        self._mixed = self._mixed[needed - self._mixed_dropped :]
-        self._mixed_dropped = needed
-        return band
+            windows = sliding_window_view(source[start - self._mixed_dropped :], matrix.shape[1], axis=0)
+            alike = band[number::period]
+            np.matmul(matrix, windows[:: period * stride // unit][: len(alike)].mT, out=alike)
+        needed = stop // _TILE * stride // unit
+        self._mixed = [source.view(np.complex64)[needed - self._mixed_dropped : -2 * _TILE]]
+        self._mixed_dropped, self._samples_out = needed, stop
+        return band.view(np.complex64).reshape(-1, self._channels)[first % _TILE :][: stop - first]

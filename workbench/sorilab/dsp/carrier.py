@@ -1,5 +1,6 @@
 """Finding a continuous tone, and following it: a free-running generator is never on frequency."""
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -47,18 +48,19 @@ def find_carrier(sound: Samples, rate_hz: int, near_hz: float | None = None) -> 
 
     It glimpses the sound at six places, so hours cost no more than seconds.
     """
-    size = scipy.fft.next_fast_len(int(_GLIMPSE_S * rate_hz), real=True)
+    size = scipy.fft.next_fast_len(math.ceil(_GLIMPSE_S * rate_hz), real=True)
     low_hz, high_hz = float(LOWEST_UNNAMED_HZ), rate_hz / 2
     if near_hz is not None:
         low_hz, high_hz = near_hz * (1 - NAMED_TOLERANCE), min(near_hz * (1 + NAMED_TOLERANCE), high_hz)
-    low, high = int(low_hz * size / rate_hz), int(high_hz * size / rate_hz)
-    if len(sound) < size or not 0 < low < high:
+    bin_hz = rate_hz / size
+    if len(sound) < size or not bin_hz <= low_hz < high_hz - bin_hz:
         return None
+    low, high = int(low_hz / bin_hz), int(high_hz / bin_hz)
     starts = ((np.arange(_GLIMPSES) + 0.5) / _GLIMPSES * (len(sound) - size)).astype(int)
     glimpses = np.concatenate([sound[start : start + size].T for start in starts], dtype=np.float32)
     spectra = scipy.fft.rfft(glimpses * np.hanning(size).astype(np.float32))
     line = _line((np.abs(spectra) ** 2).sum(axis=0), low, high, neighbours=60)
-    return None if line is None else line * rate_hz / size
+    return None if line is None else line * bin_hz
 
 
 def require_carrier(sound: Samples, rate_hz: int, near_hz: float | None = None) -> float:

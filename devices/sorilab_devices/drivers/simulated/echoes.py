@@ -36,7 +36,7 @@ SURFACES = {
     "upper lip": Surface(
         (6, 0, 8),
         0.006,
-        {"rounding": (3.5, 0, -1), "lips": (0.5, 0, -3), "jaw": (-0.5, 0, 0.5), "vibration": (0.008, 0, 0)},
+        {"rounding": (5.5, 0, -2), "lips": (0.5, 0, -3), "jaw": (-1, 0, 1), "vibration": (0.008, 0, 0)},
     ),
     "lower lip": Surface(
         (4, 0, -9),

@@ -51,7 +51,7 @@ def simulate_take(
     carrier_hz: float | None = 40_000,
     seconds: float | None = None,
 ) -> SimulatedTake:
-    """`text` read once, between pre-roll and post-roll. With `seconds`, the take ends that long after the cue.
+    """`text` read once, between pre-roll and post-roll. `seconds` ends it that long after the cue.
 
     Empty text is free talk, which needs `seconds`. With one input there is no carrier.
     """

@@ -19,9 +19,7 @@ POINTS = 64
 
 HESITATION = [Word(("uh",), False)]
 DRAWL = 60  # about 8 s
-SYLLABLES = [
-    start + end for start in "b d f h k l m n p r s t w sh".split() for end in "a ee i o oo an el".split()
-]  # noqa: SIM905
+SYLLABLES = [start + end for start in "bdfhklmnprstw" for end in ("a", "ee", "i", "o", "oo", "an", "el")]
 
 
 class Moment(NamedTuple):

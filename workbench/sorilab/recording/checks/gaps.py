@@ -77,7 +77,7 @@ def clock_gaps(clock: NDArray[np.float64], rate_hz: int) -> Gaps | None:
     for window in np.flatnonzero(steps_s > smallest_s).tolist():
         if window - last >= WINDOWS_BEFORE:
             span = slice(starts[max(window - WINDOWS_BEFORE + 1, 0)], starts[window + 1])
-            on_time = np.flatnonzero(lag_s[span] < before_s[window] + steps_s[window] / 2)
+            on_time = np.flatnonzero(lag_s[span] < before_s[window] + 0.75 * steps_s[window])
             places.append(int(delivered[span][on_time[-1]]))
             lost_s, last = lost_s + steps_s[window], window
     return Gaps("clock", math.ceil(smallest_s * rate_hz), places, lost_samples=round(lost_s * rate_hz))
