@@ -21,7 +21,7 @@ def prompt_list(project, *texts):
     return import_prompts(project, path)
 
 
-def until(condition, poll=lambda: None, timeout_s=90):
+def until(condition, poll=lambda: None, timeout_s=60):
     deadline = time.monotonic() + timeout_s
     while True:
         poll()
@@ -98,3 +98,11 @@ def read_prompt(sitting):
 
 def settle(sitting):
     until(lambda: not sitting.recorder.busy, sitting.poll)
+
+
+def fill_the_disk(capture):
+    """No file of the process may grow any further, so its writes fail as they do on a full disk."""
+    import resource
+
+    size = max(path.stat().st_size for path in capture.root.glob("work/*.journal"))
+    resource.prlimit(capture.pid, resource.RLIMIT_FSIZE, (size + 100, size + 100))

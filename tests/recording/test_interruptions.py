@@ -18,6 +18,7 @@ from sorilab_projects.records.recordings import Recording
 from tests.conftest import ROOT
 from tests.recording.rigging import (
     compare_with_known,
+    fill_the_disk,
     known_samples,
     open_sitting,
     pass_time,
@@ -120,14 +121,6 @@ def test_ctrl_c_ends_an_open_take_and_interrupts_a_timed_one(project, seconds, c
 
 def kill(capture):
     os.kill(capture.pid, signal.SIGKILL)
-
-
-def fill_the_disk(capture):
-    """No file of the process may grow any further, so its writes fail as they do on a full disk."""
-    import resource
-
-    size = max(path.stat().st_size for path in capture.root.glob("work/*.journal"))
-    resource.prlimit(capture.pid, resource.RLIMIT_FSIZE, (size + 100, size + 100))
 
 
 @posix_only

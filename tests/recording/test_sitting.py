@@ -8,6 +8,7 @@ from sorilab.corpus.projects import check
 from sorilab.corpus.subjects import subject_called
 from sorilab.recording.mirror import open_mirror
 from sorilab.recording.sessions import new_session
+from sorilab_devices.capture.messages import Cover
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.checklists import Alignment, Reference
 from sorilab_projects.records.recordings import Recording
@@ -188,20 +189,21 @@ def test_the_reference_shows_on_another_day_whether_the_head_is_back(project, si
     assert offsets_db(150) > 3
 
 
-def test_drifting_levels_ask_for_the_checklist_once(project, sit):
-    sitting = sit(rig=simulated_rig("paper"))
+def test_drifting_levels_ask_for_the_checklist_once(sit):
+    sitting = sit(rig=simulated_rig("paper").replace(pre_roll_s=0, post_roll_s=0), words=())
     tick_checklist(sitting)
-    aligner, (reference,) = sitting.recorder.aligner, project.current(Reference)
-    moved = [reference.levels_db[0] - 5, *reference.levels_db[1:]]
-    for levels_db in (moved, reference.levels_db, moved):
-        aligner.note_take(levels_db)
-        assert sitting.phase == "ready"
-    aligner.note_take(moved)
-    assert (sitting.phase, aligner.due) == ("checklist", "drift")
-    aligner.skip("it cannot be helped", None, moved)
-    aligner.note_take(moved)
-    aligner.note_take(moved)
-    assert sitting.phase == "ready"
+
+    def phase_after_a_take(covered):
+        sitting.recorder.capture.send(Cover(covered))
+        start_take(sitting)
+        pass_time(sitting, 0.7)
+        sitting.press()
+        return sitting.phase
+
+    assert list(map(phase_after_a_take, [0, None, 0, 0])) == ["ready", "ready", "ready", "checklist"]
+    assert sitting.recorder.aligner.due == "drift"
+    sitting.skip_checklist("it cannot be helped")
+    assert list(map(phase_after_a_take, [0, 0])) == ["ready", "ready"]
 
 
 @pytest.mark.parametrize(

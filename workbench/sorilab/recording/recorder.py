@@ -80,8 +80,8 @@ class Recorder:
         """Why a take is still only a journal, if one is."""
         names = ", ".join(self.ledger.takes[key].name for key in self._unsaved)
         causes = " ".join(dict.fromkeys(self._unsaved.values()))
-        kept = f"What was captured of {names} is kept, and is saved when the project is next opened."
-        return f"{causes} {kept}" if names else ""
+        kept = "What was captured is kept, and is saved when the project is next opened."
+        return f"{names} could not be saved yet. {causes} {kept}" if names else ""
 
     @property
     def warnings(self) -> list[str]:

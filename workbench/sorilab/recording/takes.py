@@ -100,7 +100,7 @@ def _outcome(recorder: Recorder, key: str) -> Recording:
     if recording is None:
         raise SorilabError(f"Nothing was recorded. {failure}")
     if recorder.save_failure:
-        raise SorilabError(f"{failure} {recorder.save_failure.removeprefix(failure).strip()}".strip())
+        raise SorilabError(f"{failure} {recorder.save_failure}".strip())
     if INTERRUPTED in recording.flags:
         raise SorilabError(
             f"The take was interrupted. {failure} "

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QScrollArea, QWidget
 
 from sorilab.exchange.numbers import readings
 from sorilab.gui.record.diagram import Diagram
@@ -54,7 +54,7 @@ class ChecklistStage(Stage):
         sides = row((lines, 1), (column(*drawing, levels, *([] if drawing else [None])), 1))
         sides.setSpacing(24)
         self.fill(
-            row(self.heading, None, label("Space ticks a line, and Enter ends a number.", "muted")),
+            row(self.heading, None, label("Tab moves, Space ticks, Enter ends a number.", "muted")),
             (sides, 1),
             buttons,
             self.reason,
@@ -75,7 +75,12 @@ class ChecklistStage(Stage):
         self.new_reference.setVisible(aligner.reference is not None and bool(self.bars.names))
         self.reason.dismiss()
         self._enable()
-        self.fields[0].setFocus()
+        if aligner.due == "drift":
+            # It comes unasked, and a foot that is still in its rhythm must not tick the first lines.
+            QApplication.beep()
+            self.setFocus()
+        else:
+            self.fields[0].setFocus()
 
     def tick(self) -> None:
         recorder = self.sitting.recorder

@@ -36,6 +36,8 @@ class ReasonBar(QWidget):
         self.text.setFocus()
 
     def dismiss(self) -> None:
+        # Left with the focus, the hidden field would go on taking the keys.
+        self.text.clearFocus()
         self.hide()
         self._buttons.show()
 

@@ -15,7 +15,7 @@ from sorilab.gui.workspace import Workspace
 from sorilab.recording.profiles import CHECKLISTS, DEFAULT_RIG, RIGS, usual_checklist
 from sorilab.recording.takes import devices
 from sorilab_devices.contract import Device
-from sorilab_devices.discovery import Listing, load_drivers
+from sorilab_devices.discovery import AnyDriver, Listing, load_drivers
 from sorilab_projects.records.checklists import Checklist
 from sorilab_projects.records.rigs import Rig
 from sorilab_projects.records.sessions import Session
@@ -29,6 +29,7 @@ class RigCard(Card):
         self._workspace = workspace
         self._session: Session | None = None
         self._listing: Listing | None = None
+        self._drivers: dict[str, AnyDriver] = {}
         self._options: dict[str, dict[str, JsonValue]] = {}
         self.rigs: Chooser[Rig] = Chooser()
         self.devices: Chooser[Device] = Chooser("Looking for devices…")
@@ -65,12 +66,13 @@ class RigCard(Card):
         rig, device = self.rigs.value, self.devices.value
         if rig is None or device is None:
             return None
-        options = self._options.get(device.driver, rig.options if rig.device in ("", device.name) else {})
+        options = self._options.get(device.name, rig.options if rig.device in ("", device.name) else {})
         return rig.replace(device=device.name, host_api=device.host_api, options=options)
 
     def adopt(self, session: Session) -> None:
         """Offers what a session was recorded with, even on a computer that has not saved it."""
         self._session = session
+        self._options.setdefault(session.rig.device, session.rig.options)
         self._offer_profiles(session.rig.name)
         self.checklists.choose(session.checklist.name)
 
@@ -83,14 +85,14 @@ class RigCard(Card):
     def describe(self) -> None:
         rig, device = self.rigs.value, self.devices.value
         self.facts.setText(rig.description if rig else "")
-        driver = load_drivers()[0].get(device.driver) if device else None
+        driver = self._drivers.get(device.driver) if device else None
         self.options.setEnabled(bool(driver and driver.options.model_fields))
         problems = [*(self._listing.problems if self._listing else ()), device.unusable if device else ""]
         self.problems.setText(" ".join(problems).strip())
         self.problems.setVisible(bool(self.problems.text()))
 
     def look_for_devices(self) -> None:
-        self._workspace.background(devices, self._list_devices)
+        self._workspace.background(lambda: (devices(), load_drivers()[0]), self._list_devices)
 
     @property
     def _mirror_preference(self) -> str:
@@ -113,8 +115,8 @@ class RigCard(Card):
             self.checklists.choose(usual_checklist(self.rigs.value).name)
         self._offer_devices(keep=False)
 
-    def _list_devices(self, listing: Listing) -> None:
-        self._listing = listing
+    def _list_devices(self, found: tuple[Listing, dict[str, AnyDriver]]) -> None:
+        self._listing, self._drivers = found
         self.devices.setPlaceholderText("Choose a device")
         self._offer_devices(keep=True)
 
@@ -156,8 +158,8 @@ class RigCard(Card):
 
     def _edit_options(self) -> None:
         if (device := self.devices.value) and (rig := self.rig()):
-            options = load_drivers()[0][device.driver].options.model_validate(rig.options)
-            edit_options(self, options, lambda chosen: self._options.update({device.driver: chosen}))
+            options = self._drivers[device.driver].options.model_validate(rig.options)
+            edit_options(self, options, lambda chosen: self._options.update({device.name: chosen}))
 
     def _choose_mirror(self) -> None:
         if folder := choose_folder(self, "A folder on a second disk"):

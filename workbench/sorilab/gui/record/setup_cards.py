@@ -118,6 +118,7 @@ class PromptsCard(Card):
         self.preview = label("", "muted", wrap=True)
         self.preview.setMinimumWidth(1)
         self._seeded_for = ""
+        self._first_prompts: dict[str, list[Prompt]] = {}
         fill(self.body, self.chooser, row(self.load, None, self.shuffle, self.seed), self.preview, None)
 
     def refresh(self) -> None:
@@ -141,7 +142,9 @@ class PromptsCard(Card):
             self._seeded_for = subject.name
             self.seed.setValue(subject_seed(subject.name))
         if listed:
-            first = self._project.rows(listed, "prompts", Prompt)[:3]
+            if listed.id not in self._first_prompts:
+                self._first_prompts[listed.id] = self._project.rows(listed, "prompts", Prompt)[:3]
+            first = self._first_prompts[listed.id]
             self.preview.setText("\n".join(f"{p.code[:12]}  {' '.join(p.text.split())[:70]}" for p in first))
         elif prompted:
             self.preview.setText("Import your own from text, CSV, xlsx or a SpeechRecorder script.")
