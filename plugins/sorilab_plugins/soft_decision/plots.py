@@ -11,7 +11,7 @@ from sorilab.training.data import FRAMES_A_SECOND, Example, Sound
 Presences = Mapping[str, NDArray[np.floating]]
 
 SVM, GAUSSIAN = "SVM", "Gaussian model"
-CALIBRATION_BINS = 10
+CALIBRATION_BINS, FEWEST_IN_BIN = 10, 20
 ROC_POINTS = 200
 WAVEFORM_POINTS = 1500
 
@@ -48,7 +48,7 @@ def absence_figure(example: Example, presences: Presences) -> Figure:
 def _calibration(name: str, presence: NDArray[np.floating], speech: NDArray[np.bool_]) -> Curve:
     bins = np.minimum(presence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     counts = np.bincount(bins)
-    filled = counts > 0
+    filled = counts >= FEWEST_IN_BIN
     stated, found = (np.bincount(bins, values)[filled] / counts[filled] for values in (presence, speech))
     return Curve(name, stated, found)
 

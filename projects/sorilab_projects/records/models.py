@@ -117,6 +117,7 @@ class Model(Training):
 
     Attributes:
         scores: What the method measured on the validation side.
+        threads: How many threads the numerical libraries had.
         figures: The method's diagnostic plots.
         imported_from: The name of the file that it came in, if it was trained elsewhere.
     """
@@ -125,6 +126,7 @@ class Model(Training):
 
     scores: dict[str, float] = Field(default_factory=dict)
     figures: tuple[Plot, ...] = ()
+    threads: int = 1
     imported_from: str = ""
 
     @property

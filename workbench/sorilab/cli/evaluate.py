@@ -105,11 +105,11 @@ def score(reference: Path, degraded: Path, /, *, measures: Words = (), as_json: 
             {"name": one.name, **one.values, "missing": one.missing, "delay_ms": one.delay_ms}
             for one in scored.files
         ]
-        print_json({"means": scored.means, "counts": scored.counts, "files": files})
+        print_json({**scored.means, "counts": scored.counts, "files": files})
     else:
         print_table(
             [
-                {"Measure": MEASURES[key].title, "Mean": number(mean), "Files": scored.counts[key]}
+                {"Measure": MEASURES[key].title, "Mean": number(mean, key), "Files": scored.counts[key]}
                 for key, mean in scored.means.items()
             ]
         )

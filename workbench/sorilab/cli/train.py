@@ -114,7 +114,7 @@ def _report(model: Model, as_json: bool) -> None:
     print(f"Trained “{model.name}” in {duration(model.trained_s)}{', on simulated data' * model.simulated}.")
     titles = {measure.key: measure.title for measure in find_method(model.method).measures}
     for key, value in model.scores.items():
-        print(f"  {titles.get(key, key)}: {number(value)}")
+        print(f"  {titles.get(key, key)}: {number(value, key)}")
 
 
 @models.command
@@ -177,3 +177,21 @@ def import_one(project: ProjectPath, file: Path, /, *, name: str | None = None) 
 
     with opened(project) as store:
         print(f"Imported the model “{import_model(store, file, name=name).name}”.")
+
+
+@models.command
+def check(method: str, /, *settings: str) -> int:
+    """Run the conformance suite on a method plugin.
+
+    Args:
+        method: The method's name.
+        settings: Changes to its first preset that make training quick, each as NAME=VALUE.
+    """
+    from sorilab.training.conformance import conformance_problems
+
+    problems = conformance_problems(method, **dict(setting.partition("=")[::2] for setting in settings))
+    for problem in problems:
+        notice(problem)
+    if not problems:
+        print(f"{method} conforms.")
+    return 1 if problems else 0

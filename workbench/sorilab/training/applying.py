@@ -66,7 +66,7 @@ def _file_target(source: Path, target: Path) -> Path:
 
 
 def _folder_pairs(source: Path, target: Path) -> dict[Path, Path]:
-    """Files that share a stem keep their folders and suffixes in their names, so that none is lost."""
+    """Files that share a stem keep their folders, and if need be their suffixes, so that none is lost."""
     if target.exists() and not target.is_dir():
         raise SorilabError(f"{source} is a folder, so {target} must be one too.")
     inner = target.resolve() != source.resolve() and target.resolve().is_relative_to(source.resolve())
@@ -75,12 +75,15 @@ def _folder_pairs(source: Path, target: Path) -> dict[Path, Path]:
     ]
     if not paths:
         raise SorilabError(f"{source} holds no sound files.")
-    stems = Counter(path.stem.casefold() for path in paths)
-    return {
-        path: target
-        / (f"{path.stem}.wav" if stems[path.stem.casefold()] == 1 else f"{path.relative_to(source)}.wav")
-        for path in paths
-    }
+    names = {path: Path(f"{path.stem}.wav") for path in paths}
+    for longer in (lambda inside: inside.with_suffix(".wav"), lambda inside: Path(f"{inside}.wav")):
+        uses = Counter(str(name).casefold() for name in names.values())
+        names |= {
+            path: longer(path.relative_to(source))
+            for path, name in names.items()
+            if uses[str(name).casefold()] > 1
+        }
+    return {path: target / name for path, name in names.items()}
 
 
 def _apply_to_file(model: OpenModel, path: Path, target: Path, progress: Progress) -> None:

@@ -83,7 +83,7 @@ def evaluate(
         if model.record is None
     ]
     record = Result(
-        name=" and ".join(opened),
+        name=" + ".join(opened),
         systems=tuple(systems),
         models={name: model.id for name, model in opened.items()},
         measures={key: title for key, title in titles.items() if any(one.measure == key for one in scores)},

@@ -215,6 +215,6 @@ def _energy(samples: Floats) -> float:
 def _ratio_db(signal: float, error: float) -> float:
     if not signal:
         raise _MissingError("the sound holds nothing of the reference")
-    if not error:
+    if error < 1e-20 * signal:  # All that is left is rounding.
         raise _MissingError("the sound equals the reference, so the ratio is infinite")
     return float(10 * np.log10(signal / error))

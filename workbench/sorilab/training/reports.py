@@ -1,6 +1,7 @@
 """Results as tables of text, the same on the command line and in the window."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from sorilab.training.discovery import plugins
@@ -16,18 +17,19 @@ class TextTable(NamedTuple):
     rows: list[Cells]
 
 
-def number(value: float, sign: str = "") -> str:
-    """Enough digits for a measure of any size: 12.35, 0.912, 0.0041."""
-    if value == round(value) and abs(value) >= 100:
+def number(value: float, key: str, sign: str = "") -> str:
+    """A value of the measure with this key, to digits that suit it: 12.35 dB, 0.912, 0.0041."""
+    if value == round(value) and abs(value) >= 1000:
         return f"{value:{sign},.0f}"
-    return f"{value:{sign}.{2 if abs(value) >= 5 else 3 if abs(value) >= 0.1 else 4}f}"
+    small = key == "rmse" or 0 < abs(value) < 0.001
+    return f"{value:{sign}.{2 if key.endswith('_db') or abs(value) >= 5 else 4 if small else 3}f}"
 
 
-def with_interval(value: float | None, high: float | None, sign: str = "") -> str | None:
+def with_interval(value: float | None, high: float | None, key: str, sign: str = "") -> str | None:
     """`2.451 ± 0.080`, to the same digits."""
     if value is None:
         return None
-    text = number(value, sign)
+    text = number(value, key, sign)
     return text if high is None else f"{text} ± {high - value:.{len(text.partition('.')[2])}f}"
 
 
@@ -40,16 +42,16 @@ def result_tables(result: Evaluation) -> list[TextTable]:
         tables = [
             TextTable("The paper's claims", [_claim(claim, record.measures) for claim in record.claims])
         ]
-        tables.append(TextTable("The study's table", _side_by_side(rows, record.measures, published)))
+        tables.append(TextTable("The study's table", _lines(rows, record.measures, published)))
     else:
-        tables = [TextTable("All cases", _side_by_side(result.summary(), record.measures))]
+        tables = [TextTable("All cases", _lines(result.summary(), record.measures))]
         if len(record.models) > 1 and (first := next(iter(record.models))) != record.systems[0]:
             against = [row for row in result.summary(versus=first) if row.system in record.models]
-            tables.append(TextTable(f"Changes from {first}", _side_by_side(against, record.measures)))
+            tables.append(TextTable(f"Changes from {first}", _lines(against, record.measures)))
         if any(score.noise for score in result.scores):
             tables += [
-                TextTable("By SNR", _side_by_side(result.summary("snr_db"), record.measures)),
-                TextTable("By noise", _side_by_side(result.summary("noise"), record.measures)),
+                TextTable("By SNR", _lines(result.summary("snr_db"), record.measures)),
+                TextTable("By noise", _lines(result.summary("noise"), record.measures)),
             ]
     return [table for table in tables if table.rows]
 
@@ -63,7 +65,7 @@ def comparison(models: Sequence[Model]) -> list[Cells]:
     """A column a model: validation scores, its run and its settings; of several, those that differ."""
     titles = measure_titles(list(plugins().methods.values()))
     facts = [
-        {titles.get(key, key): number(value) for key, value in model.scores.items()}
+        {titles.get(key, key): number(value, key) for key, value in model.scores.items()}
         | {
             "Method": model.method,
             "Preset": model.preset,
@@ -88,25 +90,31 @@ def comparison(models: Sequence[Model]) -> list[Cells]:
     ]
 
 
-def _side_by_side(
+def _lines(
     rows: Sequence[Summary], titles: Mapping[str, str], published: Iterable[object] = ()
 ) -> list[Cells]:
-    """A line for each measure, noise and SNR, and for each system its mean, its change and the paper's."""
-    lines: dict[tuple[str, str | None, float | None], Cells] = {}
-    papers = dict(zip(rows, published, strict=False))
+    """A line for each row, a measure's together. A column that no line fills is left out."""
     order = list(titles)
-    for row in sorted(rows, key=lambda row: order.index(row.measure)):
-        snr = None if row.snr_db is None else f"{row.snr_db:g}"
-        start = {"Measure": titles[row.measure], "Noise": row.noise, "SNR (dB)": snr}
-        line = lines.setdefault((row.measure, row.noise, row.snr_db), start | {"Cases": str(row.cases or "")})
-        line[row.system] = with_interval(row.mean, row.high)
-        line[f"{row.system}: change"] = with_interval(row.difference, row.difference_high, "+")
-        line[f"{row.system}: paper"] = f"{paper:g}" if isinstance(paper := papers.get(row), float) else None
-    columns = dict.fromkeys(column for line in lines.values() for column in line)
-    filled = [column for column in columns if any(line.get(column) for line in lines.values())]
+    lines: list[Cells] = [
+        {
+            "Measure": titles[row.measure],
+            "Noise": row.noise,
+            "SNR (dB)": None if row.snr_db is None else f"{row.snr_db:g}",
+            "System": row.system,
+            "Mean": with_interval(row.mean, row.high, row.measure),
+            "Change": with_interval(row.difference, row.difference_high, row.measure, "+"),
+            "Paper": f"{paper:g}" if isinstance(paper, float) else None,
+            "Cases": str(row.cases) if row.cases else None,
+        }
+        for row, paper in sorted(
+            zip(rows, chain(published, repeat(None)), strict=False),
+            key=lambda pair: order.index(pair[0].measure),
+        )
+    ]
+    filled = {column for line in lines for column, text in line.items() if text}
     spans_all = {"Noise": "all", "SNR (dB)": "all"}
     return [
-        {column: line.get(column) or spans_all.get(column) for column in filled} for line in lines.values()
+        {key: text or spans_all.get(key) for key, text in line.items() if key in filled} for line in lines
     ]
 
 
@@ -117,6 +125,6 @@ def _claim(claim: Mapping[str, object], titles: Mapping[str, str]) -> Cells:
     return {
         "Claim": str(claim["claim"]),
         "Verdict": str(claim["verdict"]),
-        "Difference": with_interval(difference, high, "+"),
+        "Difference": with_interval(difference, high, str(claim["measure"]), "+"),
         "Measure": titles.get(str(claim["measure"])),
     }

@@ -34,6 +34,11 @@ class Planned(NamedTuple):
     dataset: Dataset
 
 
+class Effort(NamedTuple):
+    trained_s: float
+    threads: int
+
+
 def train(
     project: Project,
     method: str,
@@ -142,27 +147,33 @@ def carry_out(
 
 def fit(
     plan: Training, data: Data, run: Run | None = None, *, progress: Progress = SILENT
-) -> tuple[Trained, float]:
-    """The training itself, with its time in seconds. It needs no project, so it can run anywhere."""
+) -> tuple[Trained, Effort]:
+    """The training itself. It needs no project, so it can run anywhere."""
+    from threadpoolctl import threadpool_info, threadpool_limits
+
     method = find_method(plan.method)
+    engine = method.load()
     budget_s = None if plan.minutes is None else 60 * plan.minutes
     run = replace(run or Run(), seed=plan.seed, budget_s=budget_s, progress=progress)
-    trained = method.load().train(checked_settings(method, plan.settings), data, run)
+    # Some libraries lower the count when they are imported, and sums depend on it in their last digits.
+    threads = max((pool["num_threads"] for pool in threadpool_info()), default=1)
+    with threadpool_limits(threads):
+        trained = engine.train(checked_settings(method, plan.settings), data, run)
     if any(
         array.dtype.kind == "f" and np.isnan(array).any()
         for array in map(np.asarray, trained.weights.values())
     ):
         raise SorilabError("Training diverged: the weights are not numbers. Try other settings or more data.")
-    return trained, time.monotonic() - run.started_s
+    return trained, Effort(time.monotonic() - run.started_s, threads)
 
 
-def store_model(project: Project, plan: Training, trained: Trained, trained_s: float) -> Model:
+def store_model(project: Project, plan: Training, trained: Trained, effort: Effort) -> Model:
     plots, arrays = storable(trained.figures)
     # Another run may have taken the name in the meantime.
     taken = any(model.name.casefold() == plan.name.casefold() for model in project.current(Model))
     own = {
         "name": free_name(project, plan.name) if taken else plan.name,
-        "trained_s": trained_s,
+        **effort._asdict(),
         "scores": {key: float(value) for key, value in trained.scores.items() if np.isfinite(value)},
         "figures": plots,
     }

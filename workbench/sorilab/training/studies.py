@@ -121,8 +121,8 @@ def _trained(
     calls = {
         recipe: partial(fit, plan, training_data(project, plan.sides)) for recipe, plan in wanted.items()
     }
-    for recipe, (trained, trained_s) in _finished(calls, executor, progress):
-        stored[recipe] = store_model(project, wanted[recipe], trained, trained_s)
+    for recipe, fitted in _finished(calls, executor, progress):
+        stored[recipe] = store_model(project, wanted[recipe], *fitted)
     return {arm: stored[_recipe(plan)] for arm, plan in plans.items()}
 
 

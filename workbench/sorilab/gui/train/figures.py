@@ -31,9 +31,10 @@ class FigurePlot(Plots):
         self.plot.showGrid(x=True, y=True, alpha=0.12)
         self.plot.setMouseEnabled(x=False, y=False)
         # Under the plot, where it hides no curve.
-        self.plot.legend = pg.LegendItem(colCount=4, verSpacing=-4, horSpacing=12)
+        self.plot.legend = pg.LegendItem(verSpacing=-8, horSpacing=4)
         self.plot.layout.addItem(self.plot.legend, 4, 1, Qt.AlignmentFlag.AlignCenter)
         self.show_figure(figure)
+        self.sigDeviceRangeChanged.connect(self._fit_legend)
 
     def show_figure(self, figure: Figure) -> None:
         self.figure = figure
@@ -42,6 +43,7 @@ class FigurePlot(Plots):
     def paint_theme(self) -> None:
         self.plot.clear()
         self.plot.legend.clear()
+        self._fit_legend()
         self.plot.setTitle(as_html(self.figure.title), color=theme().text, size="10pt")
         if picture := self.figure.picture:
             image = pg.ImageItem(picture.values.T, lut=colour_table(theme().name))
@@ -58,6 +60,13 @@ class FigurePlot(Plots):
                 x, y, pen=pen, name=as_html(name) or None, antialias=not dense, connect="finite", **marks
             )
         super().paint_theme()
+
+    def _fit_legend(self) -> None:
+        """A legend that is wider than its plot would push the plot out of sight."""
+        widest = max(
+            (self.fontMetrics().horizontalAdvance(curve.name) for curve in self.figure.curves), default=0
+        )
+        self.plot.legend.setColumnCount(max((self.width() - 80) // (widest + 40), 1))
 
 
 class Figures(QScrollArea):

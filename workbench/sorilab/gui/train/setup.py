@@ -20,7 +20,7 @@ from sorilab.training.runs import Planned, plan_run
 from sorilab_projects import SorilabError
 from sorilab_projects.records.models import Model, Selection
 
-WIDTH = 372
+WIDTH, LABEL_WIDTH = 372, 140
 CHECK_AFTER_MS = 250
 
 
@@ -67,8 +67,9 @@ class SetupPanel(Card):
         self.to_label = Button("Go to Label", lambda: workspace.go_to("label"))
         self.to_label.hide()
         choices = QFormLayout()
-        choices.addRow("Preset", self.presets)
-        choices.addRow("Start from", self.start_from)
+        for caption, chooser in ((label("Preset"), self.presets), (label("Start from"), self.start_from)):
+            caption.setMinimumHeight(chooser.sizeHint().height())
+            choices.addRow(caption, chooser)
         self._forms = column(self.summary, choices, self.options, self.settings)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -138,6 +139,11 @@ class SetupPanel(Card):
         old.hide()
         old.deleteLater()
         self.settings.changed.connect(self._timer.start)
+        # The panel is several forms, whose fields should stand in one line.
+        for form in self.findChildren(QFormLayout):
+            for line in range(form.rowCount()):
+                if (item := form.itemAt(line, QFormLayout.ItemRole.LabelRole)) and (caption := item.widget()):
+                    caption.setMinimumWidth(LABEL_WIDTH)
         self.refresh()
 
     def _use_preset(self) -> None:

@@ -1,0 +1,76 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sorilab.training.conformance import conformance_problems
+from sorilab.training.contract import Engine, Output, Settings, Trained
+from sorilab.training.data import Sound
+from sorilab.training.discovery import plugins
+from tests.training.outside_plugin import install_outside_plugins
+
+# What makes each bundled method's training take a moment. Every method needs a line here.
+QUICK = {
+    "soft-decision": [
+        {"rows": 8000},
+        {"rows": 1000, "look_ahead": False, "band_hz": 4000, "solver": "exact"},
+        {"decision": "gaussian", "rows": 1000},
+    ],
+    "speech-detection": [{"steps": 2}],
+    "unet-denoise": [
+        {
+            "epochs": 2,
+            "epoch_steps": 1,
+            "patches": 1,
+            "network": "unet",
+            "from_built_in": False,
+            "augment": False,
+            "channels": 2,
+        }
+    ],
+}
+
+
+class Careless(Engine):
+    @classmethod
+    def train(cls, settings, data, run):
+        return Trained({"noise": np.random.default_rng().random(3)})
+
+    def apply(self, sound):
+        with np.errstate(invalid="ignore"):
+            return Output(Sound(sound.samples[1:] / np.abs(sound.samples).max(), sound.rate_hz))
+
+
+def test_every_bundled_plugin_loads_and_is_checked():
+    assert plugins().problems == []
+    assert set(plugins().methods) == set(QUICK)
+
+
+@pytest.mark.parametrize(("name", "changes"), [(name, one) for name, cases in QUICK.items() for one in cases])
+def test_a_bundled_method_conforms(name, changes):
+    assert conformance_problems(name, **changes) == []
+
+
+def test_a_careless_plugin_is_told_each_fault():
+    method = replace(plugins().methods["soft-decision"], settings=Settings, presets={"best": Settings()})
+    problems = " ".join(conformance_problems(replace(method, load=lambda: Careless)))
+    for fault in ("no progress", "same seed", "cancelled", "as long as", "silence, the output is not finite"):
+        assert fault in problems
+
+
+def test_descriptions_import_nothing_heavy():
+    script = "from sorilab.training.discovery import plugins; plugins(); import sys; print(*sys.modules)"
+    modules = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    assert not {"torch", "sklearn", "numba", "scipy.signal"} & set(modules.split())
+
+
+def test_the_manuals_plugin_is_found_and_conforms_beside_a_broken_one(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(install_outside_plugins(tmp_path)))
+    listed = cli.run("models", "methods")
+    assert {"fixed-wiener", "soft-decision"} <= set(listed.stdout.split())
+    assert "'broken' did not load" in listed.stderr
+    assert "conforms" in cli("models", "check", "fixed-wiener", "mixtures=4")
