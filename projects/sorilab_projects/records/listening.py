@@ -6,7 +6,7 @@ kit is a project of them alone. They name their test by plain text, since a kit 
 
 from typing import ClassVar, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from pydantic.config import JsonDict
 
 from sorilab_projects.records.base import Frozen, Id, Record
@@ -108,6 +108,12 @@ class Design(Frozen):
     language: Language = "en"
     screening: Screening = Field(default_factory=Screening)
     seed: int = Field(0, ge=0, lt=2**31, json_schema_extra=ADVANCED)
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _as_usually_written(cls, method: object) -> object:
+        """`MOS`, `A/B` and `P.835` are understood too."""
+        return "".join(filter(str.isalnum, method.lower())) if isinstance(method, str) else method
 
 
 class System(Frozen):

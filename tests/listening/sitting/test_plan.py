@@ -165,3 +165,4 @@ def test_more_listeners_detect_less_and_one_detects_nothing():
     few, many = (size_of(sketch(listeners=listeners)).detectable for listeners in (4, 40))
     assert 0 < many < few < 4
     assert "cannot show" in size_of(sketch(listeners=1)).summary
+    assert "cannot show" in size_of(sketch(systems=4, sentences=2)).summary

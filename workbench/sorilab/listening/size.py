@@ -56,11 +56,11 @@ def _detectable(test: ListeningTest) -> float:
     listeners, sentences = test.design.listeners, len(test.sentences)
     groups = Counter(treatment.systems for treatment in treatments(test))
     votes = listeners * sentences * max(groups.values()) / test.blocks
-    if test.method not in ("ab", "abx", "cmos"):
-        return detectable_difference(
-            listeners, sentences, test.high - test.low, votes, math.comb(len(test.systems), 2)
-        )
-    difference = detectable_difference(listeners, sentences, PAIR_SPAN, votes, len(groups))
-    if test.method == "cmos":
-        return difference
-    return difference / 2 if difference < 1 else math.inf
+    if test.method in ("ab", "abx", "cmos"):
+        difference = detectable_difference(listeners, sentences, PAIR_SPAN, votes, len(groups))
+        # Votes of ±1 with a mean of d are a share d / 2 above one half.
+        difference, largest = (difference, test.high) if test.method == "cmos" else (difference / 2, 0.5)
+    else:
+        largest, pairs = test.high - test.low, math.comb(len(test.systems), 2)
+        difference = detectable_difference(listeners, sentences, largest, votes, pairs)
+    return difference if difference < largest else math.inf
