@@ -5,13 +5,13 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from sorilab.listening.booklet import planned_trials
+from sorilab.listening.booklet import open_booklet, planned_trials
 from sorilab.listening.building import new_test
 from sorilab.listening.counting import counted_votes
 from sorilab.listening.presentation import Presentation
 from sorilab.listening.roster import list_listeners, withdraw_listener
 from sorilab.listening.simulation import simulate_listeners
-from sorilab.listening.sitting import sit
+from sorilab.listening.sitting import Sitting, sit
 from sorilab.listening.tests import sittings, why_locked
 from sorilab_devices.player import Player
 from sorilab_projects import Project, SorilabError
@@ -163,6 +163,13 @@ def test_pilots_and_practice_neither_count_nor_lock_and_the_first_real_vote_does
             new_test(Project.open(project.root), "t", replace=True)
     counted = counted_votes(project, test)
     assert (len(counted.rows), counted.left_out) == (1, {"pilot": 11, "practice": 3})
+
+
+def test_a_window_left_open_takes_no_listener_for_a_test_that_has_changed(project, speech):
+    booklet = open_booklet(project, new_test(project, "t"))
+    new_test(project, "t", replace=True, listeners=8)
+    with pytest.raises(SorilabError, match="has been changed"):
+        Sitting(booklet)
 
 
 def test_a_withdrawal_erases_the_votes_and_frees_the_place_but_not_the_code(project, speech):

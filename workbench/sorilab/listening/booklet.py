@@ -90,6 +90,15 @@ class Booklet:
             if (heads[0].version, heads[0].kit, heads[0].pilot) == (self.version, self.kit_id, pilot)
         ]
 
+    def check_open(self) -> None:
+        """The listener's mode stays open for hours, and a new listener must not sit what no longer counts."""
+        if reason := why_unplayable(self.project, self.source):
+            raise SorilabError(f"{reason} Build a new test.")
+        if not self.kit_id and self.project.latest(ListeningTest, self.test_key).id != self.version:
+            raise SorilabError(
+                "This test has been changed, and new listeners sit its newest version. Open that."
+            )
+
     def unfinished_codes(self, pilot: bool) -> list[str]:
         sats = (read_sitting(self.project, heads) for heads in self.sittings(pilot))
         return [sat.record.listener for sat in sats if not sat.finished]

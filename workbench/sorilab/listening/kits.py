@@ -4,7 +4,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from sorilab.listening.booklet import carried_kits, free_slots, open_booklet, planned_trials
+from sorilab.listening.booklet import Booklet, carried_kits, free_slots, planned_trials
 from sorilab.listening.tests import find_built_test, sittings
 from sorilab.progress import SILENT, Progress
 from sorilab.wording import counted
@@ -55,7 +55,7 @@ def write_kit(
         raise SorilabError(f"A kit is for 1 to {MOST_LISTENERS} listeners.")
     if Path(folder).expanduser().resolve().is_relative_to(project.root):
         raise SorilabError("A kit goes in a folder of its own, outside the project.")
-    open_booklet(project, test)  # What may not be played here may not leave either.
+    Booklet(project, test).check_open()
     slots = free_slots(project, test, listeners)
     trials = planned_trials(project, test, slots)
     stimuli = sorted({trial.stimuli for trial in trials})

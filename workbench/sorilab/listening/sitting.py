@@ -49,6 +49,7 @@ class Sitting:
             self._parents = tuple(head.id for head in begun[0])
             self.stage = "instructions" if self._sat.votes else "level"
         else:
+            booklet.check_open()
             record = Votes(
                 test=booklet.test_key,
                 version=booklet.version,

@@ -58,7 +58,7 @@ class ListenerWindow(QWidget):
         whole.setContentsMargins(32, 10, 32, 16)
         shortcut(self, LEAVE_KEY, "Leave the listener's mode", self.leave)
         self._ask_code()
-        # A full collection of the main window's objects takes longer than the sound card can wait.
+        # A full collection of the main window's objects can take longer than the sound card can wait.
         gc.freeze()
 
     @property
