@@ -6,6 +6,7 @@ from sorilab.labelling import edits
 from sorilab.labelling.open_take import OpenTake
 from sorilab.labelling.tiers import frame_count, speech_tier
 from sorilab.labelling.versions import store_tier
+from sorilab_projects.records.recordings import Channel
 from tests.recordings import add_recording
 
 
@@ -38,3 +39,14 @@ def label(project, recording, labeller, *strokes, role="correct", accept=True):
         take.accept()
     take.store()
     return take
+
+
+def ultrasonic_take(project, shift_hz, rate_hz=192_000, carrier_hz=40_000, seconds=1):
+    """A carrier that leaks into the microphone, and on the receiver an echo 40 dB under it."""
+    turns = 2 * np.pi * np.arange(seconds * rate_hz) / rate_hz
+    carrier = 0.3 * np.sin(carrier_hz * turns)
+    samples = np.column_stack([carrier / 3, carrier + 0.003 * np.sin((carrier_hz + shift_hz) * turns)])
+    channels = [Channel(name="microphone"), Channel(name="Doppler 1", sensor="ultrasonic")]
+    return add_recording(
+        project, np.float32(samples), rate_hz=rate_hz, carrier_hz=carrier_hz, channels=channels
+    )

@@ -174,8 +174,13 @@ class Desk:
         for first, last, value in runs(self.take.opinions[opinion].frames[start:stop]):
             tier = edits.paint(tier, start + first, start + last, STATES[value], self._length)
         self.take.apply(tier)
+        self.go_to_dispute(stop)
+
+    def go_to_dispute(self, from_frame: int = 0) -> None:
+        """Selects the next disagreement that is still open, if there is one."""
         if waiting := self.open_disputes():
-            following = next((place for place in waiting if place[0] >= stop), waiting[0])
+            self._active = SPEECH_TIER
+            following = next((place for place in waiting if place[0] >= from_frame), waiting[0])
             self._place = self.places.index(following)
             self._select(*following)
 

@@ -141,7 +141,7 @@ class Bars(QObject):
             left = (
                 f"{duration(unlabelled / FRAMES_PER_S)}" if unlabelled > 9 else counted(unlabelled, "frame")
             )
-            return f"{left} not labelled.  {key('speech')} marks speech, {key('fill')} makes the rest non-speech."
+            return f"{left} not labelled.  {key('speech')} marks speech, {key('fill')} the rest non-speech."
         check = f"{key('next_place')} checks a doubt, " if desk.places and not desk.take.opinions else ""
         return f"{key('play')} plays, {check}{key('accept')} accepts, ? shows all keys."
 

@@ -83,12 +83,13 @@ class Editor(QWidget):
             if self._last_signals is not None:
                 self.canvas.pictures.retire(self._last_signals)
             self._last_signals, signals = signals, opened
-        else:
+        elif self.canvas.desk is not None:
             desk.selection = self.desk.selection
+            desk.activate(self.desk.tier.name)
         self._pointer.cancel()
         self.canvas.show_take(desk, signals)
         self.bars.show_take()
-        self.run(partial(desk.step_place, 1) if desk.open_disputes() else lambda: None)
+        self.run(desk.go_to_dispute)
 
     def store(self) -> None:
         """Ends any typing, and makes a version of the edits so far."""
@@ -96,14 +97,17 @@ class Editor(QWidget):
         if self.take is not None:
             self.take.store()
 
-    def release(self) -> None:
+    def clear(self) -> None:
         self.playback.stop()
+        self.canvas.desk = None
+
+    def release(self) -> None:
         try:
             self.store()
         finally:
+            self.clear()
             for signals in filter(None, (self.canvas.signals, self._last_signals)):
                 self.canvas.pictures.retire(signals)
-            self.canvas.desk = None
             self.canvas.pictures.close()
 
     def set_options(self, options: Options) -> None:
@@ -127,12 +131,13 @@ class Editor(QWidget):
                 raise
             hint, refused = str(error), True
         finally:
-            if reveal and desk is self.desk and desk.selection != before:
-                self._reveal(desk)
-            self.canvas.redraw()
-            self.bars.show_state()
-        if desk is self.desk or refused:
-            self.bars.show_hint(hint if isinstance(hint, str) else "", refused)
+            # The gesture may have gone on to another take.
+            if desk is self.canvas.desk:
+                if reveal and desk.selection != before:
+                    self._reveal(desk)
+                self.canvas.redraw()
+                self.bars.show_state()
+                self.bars.show_hint(hint if isinstance(hint, str) else "", refused)
 
     def play_selection(self) -> None:
         """The selection, or else from the cursor on."""

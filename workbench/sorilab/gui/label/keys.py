@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sorilab.gui.label.options import KeyPreset
 from sorilab.gui.widgets.buttons import shortcut
@@ -133,13 +133,18 @@ def preset_keys(preset: KeyPreset) -> dict[str, list[str]]:
 
 
 class Keys(QObject):
-    """The commands as actions. While `focus` has the keyboard they win over the window's own keys."""
+    """The commands as actions, which win over the window's own keys.
+
+    They work only while `focus` has the keyboard, so that Enter in a text field accepts no take.
+    """
 
     def __init__(self, focus: QWidget, slots: Mapping[str, Callable[[], object]]) -> None:
         super().__init__(focus)
         self.actions = {name: shortcut(focus, "", text, slots[name]) for name, (text, _) in COMMANDS.items()}
-        for name in ONCE:
-            self.actions[name].setAutoRepeat(False)
+        for name, action in self.actions.items():
+            action.setAutoRepeat(name not in ONCE)
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._focus = focus
         self._by_key: dict[str, QAction] = {}
         focus.installEventFilter(self)
 
@@ -153,12 +158,8 @@ class Keys(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
-        if isinstance(QApplication.focusWidget(), QLineEdit):
-            # Claimed for the text field, so that no letter, Enter or Esc in it is a command.
-            event.accept()
-            return True
         action = self._by_key.get(QKeySequence(event.keyCombination()).toString())
-        if action is None:
+        if action is None or not self._focus.hasFocus():
             return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress and (action.autoRepeat() or not event.isAutoRepeat()):

@@ -54,8 +54,8 @@ class QueuePanel(QWidget):
         self.table.setToolTip("The doubt is the share of frames that the detector expects to have wrong.")
         self.table.selection_changed.connect(self._note_choice)
         self.filter.textChanged.connect(self.table.set_filter)
-        for widget in (self.table, self.roles):
-            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.roles.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         who = QFormLayout()
         who.addRow("Labeller", self.name)
         who.addRow("Role", self.roles)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from sorilab.gui.label.editor import Editor
@@ -62,11 +63,14 @@ class LabelScreen(Screen):
     def refresh(self) -> None:
         self._list_takes()
         entry, take = self.queue.entry(self._key), self.editor.take
-        if entry is None or take is None:
+        if entry is None:
             entry = self.queue.next_waiting() or next(iter(self.queue.table.rows), None)
             self._open(entry.recording if entry else None)
-        elif take.outdated or take.recording != entry.recording:
+        elif take is None or take.outdated or take.recording != entry.recording:
             self._open(entry.recording)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.editor.setFocus()
 
     def reveal(self, key: str) -> None:
         self._go_to(key, "correct")
@@ -84,29 +88,30 @@ class LabelScreen(Screen):
         self.tools.offer(entries, blind=self.queue.role == "second")
 
     def _open(self, recording: Recording | None) -> None:
-        """If the take cannot be opened, the one that is open stays, and is marked in the queue."""
         self.editor.store()
-        try:
-            if recording is not None:
-                self.editor.open(OpenTake(self.project, recording, self.queue.labeller, self.queue.role))
-            self._key = recording.key if recording else ""
-        finally:
-            self.queue.mark(self._key)
-            self._show_page()
-
-    def _show_page(self) -> None:
-        if self._key:
-            self._stack.setCurrentWidget(self.editor)
-            if not self.queue.filter.hasFocus():
-                self.editor.setFocus()
+        role, self._key = self.queue.role, recording.key if recording else ""
+        self.queue.mark(self._key)
+        if recording is None:
+            self._show_instead(
+                *NOTHING_TO_DO[role], self._to_sound if role == "correct" else [self._to_share]
+            )
             return
-        self.editor.playback.stop()
-        title, advice = NOTHING_TO_DO[self.queue.role]
+        try:
+            self.editor.open(OpenTake(self.project, recording, self.queue.labeller, role))
+        except SorilabError as error:
+            self._show_instead("This take cannot be opened", str(error), [])
+            return
+        self._stack.setCurrentWidget(self.editor)
+        # Someone who is typing a search keeps the keyboard.
+        if not (self.queue.filter.isModified() and self.queue.filter.hasFocus()):
+            self.editor.setFocus()
+
+    def _show_instead(self, title: str, advice: str, buttons: list[Button]) -> None:
+        self.editor.clear()
         self.empty.title.setText(title)
         self.empty.advice.setText(advice)
-        self._to_share.setVisible(self.queue.role != "correct")
-        for button in self._to_sound:
-            button.setVisible(self.queue.role == "correct")
+        for button in (*self._to_sound, self._to_share):
+            button.setVisible(button in buttons)
         self._stack.setCurrentWidget(self.empty)
 
     def _open_chosen(self) -> None:

@@ -144,7 +144,8 @@ class Tools:
         from sorilab.gui.label.speech_source import SpeechSourceDialog
 
         self._editor.store()
-        dialog = SpeechSourceDialog(self._screen, self._project, self._editor.desk.tier.name)
+        desk = self._editor.canvas.desk
+        dialog = SpeechSourceDialog(self._screen, self._project, desk.tier.name if desk else "")
         dialog.chosen.connect(self._use_as_speech)
         dialog.open()
 

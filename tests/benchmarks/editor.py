@@ -1,0 +1,224 @@
+"""The Label screen beside Praat's LongSound editor: showing 10 s with a spectrogram, and showing the whole.
+
+    xvfb-run -a -s "-screen 0 1366x768x24" python -m tests.benchmarks.editor [--scale 10] [--only hour]
+
+It needs Linux, `praat` and SORILAB_TEST_DATA. Each program runs in a process of its own, and a figure is
+that process's CPU time, over all its threads, from the request until the view is drawn and it is idle.
+Every 10 s view is of sound that was not shown before. Praat gets no labels, and no pitch or formants.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+
+VIEW_S = 10
+PLACES = (0.2, 0.35, 0.5, 0.65, 0.8)
+CASES = {"rig": "5 × 192 kHz, 24 bit, simulated", "hour": "16 kHz speech with 5,000 labels an hour"}
+SECONDS = {"rig": 600, "hour": 3600}
+
+
+def make_case(case, seconds, folder):
+    """Writes the same sound as sound.wav and as a project."""
+    import numpy as np
+    import soundfile
+
+    from sorilab.labelling.tiers import Label, Tier, speech_tier
+    from sorilab.labelling.versions import store_tier
+    from sorilab_devices.drivers.simulated.takes import simulate_take
+    from sorilab_projects import Project
+    from sorilab_projects.records.recordings import Channel, Recording
+
+    if case == "rig":
+        pieces = [simulate_take("The quick brown fox jumps over the dog.", seed=n).samples for n in range(3)]
+        rate_hz, encoding = 192_000, "PCM_24"
+        pieces = [piece & ~np.int32(255) for piece in pieces]
+    else:
+        files = sorted(Path(os.environ["SORILAB_TEST_DATA"], "speech", "train").rglob("*.flac"))
+        pieces = [soundfile.read(path, dtype="int16", always_2d=True)[0] for path in files]
+        rate_hz, encoding = 16_000, "PCM_16"
+    channels = [Channel(name="microphone")]
+    channels += [Channel(name=f"Doppler {n}", sensor="ultrasonic") for n in range(1, pieces[0].shape[1])]
+
+    def blocks(file):
+        left = seconds * rate_hz
+        for piece in cycle(pieces):
+            file.write(piece[:left])
+            yield piece[:left]
+            if (left := left - len(piece)) <= 0:
+                return
+
+    with Project.create(folder / "project") as project:
+        with soundfile.SoundFile(folder / "sound.wav", "w", rate_hz, len(channels), encoding) as file:
+            record = Recording(name=case, rate_hz=rate_hz, channels=channels, encoding=encoding)
+            recording = project.add(record, sound=blocks(file))
+        rng = np.random.default_rng(0)
+        count = 5000 * seconds // 3600
+        cuts = np.sort(rng.choice(np.arange(1, seconds * 100), count - 1, replace=False))
+        speech = np.searchsorted(cuts, np.arange(seconds * 100), "right") % 2 == 1
+        probability = np.convolve(speech, np.ones(7) / 7, "same")
+        store_tier(
+            project, recording, speech_tier(speech), origin="automatic", labeller="x", probability=probability
+        )
+        edges = (np.r_[0, cuts, seconds * 100] * rate_hz // 100).tolist()
+        words = tuple(Label(edges[n], edges[n + 1], f"word {n}") for n in range(count))
+        store_tier(project, recording, Tier("words", "interval", words), origin="imported", labeller="x")
+
+
+def peak_mb(pid):
+    status = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
+
+
+def cpu_s(pid):
+    tasks = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+
+
+def cpu_when_idle(pid):
+    last = -1.0
+    while (now := cpu_s(pid)) - last > 0.001:
+        last = now
+        time.sleep(0.7)
+    return now
+
+
+def time_praat(folder, seconds):
+    # With a home of its own, `--send` reaches this Praat and no other.
+    environment = os.environ | {"HOME": str(folder), "NO_AT_BRIDGE": "1"}
+    script, done = folder / "step.praat", folder / "done"
+    quiet = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+    def write(*lines):
+        done.unlink(missing_ok=True)
+        script.write_text("\n".join([*lines, f'writeFile: "{done}", "done"', ""]))
+
+    def wait():
+        deadline = time.monotonic() + 300
+        while not done.exists():
+            assert praat.poll() is None, "Praat has ended"
+            assert time.monotonic() < deadline, "Praat did not finish its script"
+            time.sleep(0.1)
+        return cpu_when_idle(praat.pid)
+
+    def send(*lines):
+        before = cpu_when_idle(praat.pid)
+        write(*lines)
+        subprocess.run(["praat", "--send", script], check=True, **quiet)
+        return wait() - before
+
+    def in_editor(*lines):
+        return send("editor: 1", *lines, "endeditor")
+
+    only_spectrogram = f'Show analyses: "yes", "no", "no", "no", "no", {VIEW_S + 0.1}'
+    write(
+        f'Open long sound file: "{folder / "sound.wav"}"', "View", "editor: 1", only_spectrogram, "endeditor"
+    )
+    praat = subprocess.Popen(["praat", "--new-send", script], **quiet)
+    try:
+        opening = wait()
+        idle = median(in_editor() for _ in range(3))
+        views = [in_editor(f"Zoom: {place * seconds}, {place * seconds + VIEW_S}") - idle for place in PLACES]
+        wholes = []
+        for _ in range(3):
+            in_editor("Zoom: 0, 1")
+            wholes.append(in_editor("Show all") - idle)
+        return {"open": opening, "view": median(views), "whole": median(wholes), "mb": peak_mb(praat.pid)}
+    finally:
+        praat.kill()
+        praat.wait()
+
+
+def time_sorilab(folder):
+    """Runs in the measured process."""
+    from PySide6.QtCore import QEventLoop
+    from PySide6.QtWidgets import QApplication
+
+    from sorilab.gui.window import Window
+    from sorilab_projects import Project
+
+    application = QApplication(["sorilab"])
+    window = Window()
+    window.resize(1366, 720)
+    window.show_project(Project.open(folder / "project"))
+    window.show()
+    window.go_to("label")
+    editor = window.screens["label"].editor
+    canvas = editor.canvas
+
+    def timed(action):
+        before = time.process_time()
+        action()
+        while canvas.pictures.waiting:
+            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        application.processEvents()
+        canvas.repaint()
+        return time.process_time() - before
+
+    def show(start_s, stop_s):
+        rate_hz = canvas.view.rate_hz
+        return timed(lambda: canvas.show_view(canvas.view.showing(start_s * rate_hz, stop_s * rate_hz)))
+
+    def views(shift_s):
+        times = [show(place * seconds + shift_s, place * seconds + shift_s + VIEW_S) for place in PLACES]
+        assert not any(isinstance(picture, str) for picture in canvas.pictures.ready.values())
+        return median(times)
+
+    timed(lambda: None)
+    figures, seconds = {"open": time.process_time()}, canvas.view.samples / canvas.view.rate_hz
+    figures["view"] = views(0)
+    figures["pan"] = median(
+        timed(lambda: canvas.show_view(canvas.view.panned(canvas.view.span / 50))) for _ in range(20)
+    )
+    editor.desk.select(canvas.view.start + canvas.view.span / 2)
+    figures["edit"] = median(timed(editor.keys.actions["flip"].trigger) for _ in range(20))
+    if canvas.doppler_column is not None:
+        canvas.doppler_column = None
+        figures["view without Doppler"] = views(3 * VIEW_S)
+    figures["whole"] = median((show(0, 1), show(0, seconds))[1] for _ in range(3))
+    figures["mb"] = peak_mb(os.getpid())
+    window.close()
+    print(json.dumps(figures))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1, help="times the usual length")
+    parser.add_argument("--only", choices=CASES)
+    parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.measure:
+        time_sorilab(arguments.measure)
+        return
+    for case in [arguments.only] if arguments.only else CASES:
+        seconds = round(SECONDS[case] * arguments.scale)
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            make_case(case, seconds, folder)
+            theirs = time_praat(folder, seconds)
+            environment = os.environ | {
+                "SORILAB_HOME": scratch,
+                "QT_QPA_PLATFORM": "xcb",
+                "OMP_NUM_THREADS": "1",
+            }
+            command = [sys.executable, "-m", "tests.benchmarks.editor", "--measure", scratch]
+            ours = json.loads(subprocess.check_output(command, env=environment))
+        print(f"{seconds / 60:g} min of {CASES[case]}")
+        for name, value in ours.items():
+            unit, scale = ("MB", 1) if name == "mb" else ("ms", 1000)
+            peer = theirs.get(name.split()[0])
+            beside = f"  Praat {scale * peer:7.0f} {unit}  ratio {peer / value:5.1f}" if peer else ""
+            print(
+                f"  {name.replace('mb', 'peak memory'):22}Sorilab {scale * value:6.1f} {unit}{beside}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
