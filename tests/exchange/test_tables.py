@@ -39,6 +39,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [("김철수", encoding) for encoding in ("cp949", "utf-16", "utf-8-sig", "utf-8")]
+    + [("Luë Dâfô-Vaçnîné", "utf-8"), ("ʃʷɪ̃ːə", "utf-8")]
     + [(name, "cp1252") for name in ("Müller", "José Núñez", "Größe – “groß”")],
 )
 def test_korean_and_western_encodings_are_read(tmp_path, name, encoding):

@@ -102,7 +102,11 @@ def results(
         if everything or listing.name in USUAL_TABLES:
             fields, rows = listing.in_print()
             print(f"{listing.title}. {listing.caption}")
-            print_table([dict(zip((field.title for field in fields), row, strict=True)) for row in rows])
+            titles, numbers = (
+                [field.title for field in fields],
+                [field.title for field in fields if field.show],
+            )
+            print_table([dict(zip(titles, row, strict=True)) for row in rows], numbers)
             print()
     excluded = [f"{one.listener}: {one.excluded}." for one in found.listeners if one.excluded]
     others = [f"Choose another question with --question: {', '.join(found.questions)}."]

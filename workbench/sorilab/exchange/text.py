@@ -28,9 +28,9 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     """The file's text with no byte-order mark, `\\n` line ends and composed (NFC) letters."""
     # IPA and columns of numbers look like noise to the detector, so no amount of that rejects a file.
-    match = from_bytes(
-        read_bytes(path), cp_isolation=ENCODINGS, threshold=100.0, preemptive_behaviour=False
-    ).best()
+    ranked = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=100.0, preemptive_behaviour=False)
+    # It may rank CP949 first for UTF-8 with many accents, though nothing else is valid UTF-8 by chance.
+    match = min(ranked, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
         raise SorilabError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
     return unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sorilab.listening.analysis.factors import Factor, natural_order
+from sorilab.listening.analysis.factors import Factor
 from sorilab.listening.analysis.votes import VoteTable
 
 EMAIL = re.compile(r"[^\s@]@[^\s@]")
@@ -38,16 +38,13 @@ def with_one_spelling(votes: VoteTable) -> tuple[VoteTable, list[str]]:
         names = factors[0].names
         counts = sum(np.bincount(factor.codes, minlength=len(names)) for factor in factors)
         keys = [spelling_key(name) for name in names]
-        commonest = {keys[at]: names[at] for at in np.argsort(counts, kind="stable").tolist()}
+        commonest = {keys[at]: names[at] for at in np.lexsort((np.equal(keys, names), counts)).tolist()}
         if len(commonest) == len(names):
             continue
-        new = Factor.of([commonest[key] for key in keys], natural_order(set(commonest.values())))
-        renamed = {column: new[factor.codes] for column, factor in zip(columns, factors, strict=True)}
-        merged = replace(votes, **renamed)
+        new = [commonest[key] for key in keys]
+        merged = replace(votes, **{at: one.renamed(new) for at, one in zip(columns, factors, strict=True)})
         if merged.repeats == votes.repeats:
             votes = merged
-            changes = [
-                f'"{old}" as "{name}"' for old, name in zip(names, new.texts(), strict=True) if old != name
-            ]
+            changes = [f'"{old}" as "{name}"' for old, name in zip(names, new, strict=True) if old != name]
             notes.append(f"Read {', '.join(changes[:5])}{', and so on' * (len(changes) > 5)}.")
     return votes, notes

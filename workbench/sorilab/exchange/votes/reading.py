@@ -24,6 +24,7 @@ MAX_QUESTIONS = 12
 MAX_NAME_LETTERS = 300
 # Objective measures that a table may carry beside each vote.
 MEASURES = ("PESQ", "POLQA", "STOI", "ESTOI", "SI-SDR", "LSD", "MCD", "ViSQOL", "DNSMOS", "NISQA", "UTMOS")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 YES = frozenset({"1", "1.0", "true", "yes", "y", "valid", "ok", "예"})
 NO = frozenset({"0", "0.0", "false", "no", "n", "invalid", "아니오"})
 
@@ -47,36 +48,38 @@ def read_votes(
     sheet: str = "",
 ) -> VoteFile:
     """`columns` gives the header of any column that is not found by itself, or "" for none."""
-    table, layout = _read(path, columns or {}, sheet)
+    columns = columns or {}
+    table, layout = _read(path, columns, sheet)
     kept = [np.flatnonzero(~np.isnan(strip.scores)) for strip in layout.strips]
     rows = np.concatenate(kept)
     if not len(rows):
         raise SorilabError(f"{path.name} holds no votes below its header.")
     names = {role: _names(table, layout, kept, role) for role in NAME_COLUMNS}
+    for role, factor in names.items():
+        optional = role in ("versus", "question") or (role == "item" and columns.get(role) == "")
+        _check_names(
+            table, rows, role, factor, needed=role != "noise" and (any(factor.names) or not optional)
+        )
     notes = [*layout.notes, *_blank_rows(table, rows)]
-    if any(map(EMAIL.search, set(names["listener"]))):
-        _check_names(table, rows, "listener", Factor.of(names["listener"]), needed=True)
-        names["listener"] = as_codes(names["listener"])
+    if any(map(EMAIL.search, names["listener"].names)):
+        names["listener"] = Factor.of(as_codes(names["listener"].texts()))
         notes.append("E-mail addresses became codes, in the order in which they first appear.")
-    paired = any(names["versus"])
-    systems = natural_order({*names["system"], *(names["versus"] if paired else ())})
-    system = Factor.of(names["system"], systems)
+    paired = any(names["versus"].names)
+    system, versus = names["system"], names["versus" if paired else "system"]
+    systems = natural_order({*system.names, *versus.names})
+    asked = names["question"]
     votes = VoteTable(
-        listener=Factor.of(names["listener"]),
-        item=Factor.of(names["item"]),
-        system=system,
-        versus=Factor.of(names["versus"], systems) if paired else system,
-        question=Factor.of([P835_QUESTIONS.get(name.lower(), name) for name in names["question"]]),
-        noise=Factor.of(names["noise"]),
+        listener=names["listener"],
+        item=names["item"],
+        system=system.renamed(system.names, systems),
+        versus=versus.renamed(versus.names, systems),
+        question=asked.renamed([P835_QUESTIONS.get(name.lower(), name) for name in asked.names]),
+        noise=names["noise"],
         snr_db=_snrs_db(table)[rows],
         score=np.concatenate([strip.scores[at] for strip, at in zip(layout.strips, kept, strict=True)]),
         valid=(_flags(table, "valid", default=True) & ~np.array(layout.practice or False))[rows],
         measures={name: table.numbers(name, blanks=True)[rows] for name in MEASURES if name in table},
     )
-    for role in NAME_COLUMNS:
-        optional = role in ("item", "question") and not any(getattr(votes, role).names)
-        needed = role != "noise" and not (optional and (role not in table or role == "question"))
-        _check_names(table, rows, role, getattr(votes, role), needed=needed)
     votes, respelt = with_one_spelling(votes)
     _check_size(path, votes)
     method = method or layout.method or _likely_method(votes, paired)
@@ -114,7 +117,7 @@ def _read(path: Path, columns: Mapping[str, str], sheet: str) -> tuple[Table, La
     return table, layout
 
 
-def _names(table: Table, layout: Layout, kept: list[Codes], role: str) -> list[str]:
+def _names(table: Table, layout: Layout, kept: list[Codes], role: str) -> Factor:
     """One of the name columns, for each vote of each strip in turn."""
     column, names = table.texts(role), []
     for strip, rows in zip(layout.strips, kept, strict=True):
@@ -123,7 +126,8 @@ def _names(table: Table, layout: Layout, kept: list[Codes], role: str) -> list[s
             names += [given] * len(rows)
         else:
             names += given if len(rows) == len(given) else [given[row] for row in rows.tolist()]
-    return names
+    factor = Factor.of(names)
+    return factor.renamed([UNPRINTABLE.sub(" ", name).strip() for name in factor.names])
 
 
 def _blank_rows(table: Table, rows: Codes) -> list[str]:

@@ -22,8 +22,10 @@ SYMBOLS = {
     "plus": "+",
     "star": "star",
 }
-ROW_PX, COLUMN_PX, FRAME_PX = 17, 17, 130
-LEGEND_LETTERS = 64
+ROW_PX, COLUMN_PX, FRAME_PX, LEGEND_PX = 14, 14, 70, 40
+LEAST_WIDTH_PX, LEAST_PLOT_PX = 240, 190
+LEGEND_LETTERS = 56
+MOST_ROWS_IN_HALF = 15
 
 
 class ChartView(Plots):
@@ -56,9 +58,11 @@ class ChartView(Plots):
         plot.showGrid(x=grid or not chart.x.names, y=grid or not chart.y.names, alpha=0.25)
         names_px = self._name_axis(plot.getAxis("left"), chart.y, vertical=True)
         self._name_axis(plot.getAxis("bottom"), chart.x, vertical=False)
-        column_px = max(COLUMN_PX, _widest(self, chart.x) + 6)
+        column_px = COLUMN_PX if grid else _widest(self, chart.x) + 8
+        width_px = names_px + max(LEAST_WIDTH_PX, column_px * len(chart.x.names) + 30)
+        height_px = FRAME_PX + (ROW_PX * len(chart.y.names) or LEAST_PLOT_PX)
         self.setMinimumSize(
-            names_px + max(240, column_px * len(chart.x.names) + 30), FRAME_PX + ROW_PX * len(chart.y.names)
+            width_px, height_px + LEGEND_PX * (chart.simulated + any(one.name for one in chart.series))
         )
         if chart.simulated:
             plot.setTitle(
@@ -74,16 +78,17 @@ class ChartView(Plots):
         if named := [
             (item, series.name) for item, series in zip(items, chart.series, strict=True) if series.name
         ]:
-            self._add_legend(named)
+            self._add_legend(named, tall=is_tall(chart))
         super().paint_theme()
 
     def _name_axis(self, axis: pg.AxisItem, described: Axis, *, vertical: bool) -> int:
         """Returns the width that the names take."""
-        axis.setStyle(maxTickLevel=0 if described.names else 1, maxTextLevel=1)
+        axis.setZValue(-1000)  # its grid lines would cross the marks
+        axis.setStyle(maxTickLevel=0 if described.names else 1, maxTextLevel=1, hideOverlappingLabels=False)
         if not described.names:
             return 0
         axis.setTicks([list(enumerate(described.names))])
-        axis.setStyle(tickLength=0, hideOverlappingLabels=False, textFillLimits=[(0, 10.0)])
+        axis.setStyle(tickLength=0, textFillLimits=[(0, 10.0)])
         width_px = _widest(self, described) + 14
         if vertical:
             axis.setWidth(width_px)
@@ -93,8 +98,8 @@ class ChartView(Plots):
             )
         return width_px
 
-    def _add_legend(self, named: list[tuple[pg.GraphicsObject, str]]) -> None:
-        across = max(1, LEGEND_LETTERS // (6 + max(len(name) for _, name in named)))
+    def _add_legend(self, named: list[tuple[pg.GraphicsObject, str]], *, tall: bool) -> None:
+        across = max(1, LEGEND_LETTERS * (1 if tall else 2) // (6 + max(len(name) for _, name in named)))
         rows = math.ceil(len(named) / across)
         legend = pg.LegendItem(colCount=math.ceil(len(named) / rows), labelTextColor=theme().text)
         for item, name in named:
@@ -103,6 +108,11 @@ class ChartView(Plots):
         legend.setMaximumSize(legend.layout.minimumSize())
         self.ci.addItem(legend, row=1, col=0)
         self.ci.layout.setAlignment(legend, Qt.AlignmentFlag.AlignHCenter)
+
+
+def is_tall(chart: Chart) -> bool:
+    """Whether it needs the screen's whole height, and so gets only a part of its width."""
+    return len(chart.y.names) > MOST_ROWS_IN_HALF
 
 
 def _widest(view: ChartView, axis: Axis) -> int:

@@ -62,7 +62,7 @@ class ImportDialog(QDialog):
         self._start.setDefault(True)
         self._cancel = Button("Cancel", self.reject)
         advice = label(
-            "A table with the columns listener, item, system and score, or with one column for each listener, "
+            "A table with the columns listener, item, system and score, or with a column for each listener, "
             "or a result file of webMUSHRA. E-mail addresses become codes.",
             "muted",
             wrap=True,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QScrollArea, QSplitter, QWidget
 
-from sorilab.gui.results.chart_view import ChartView
+from sorilab.gui.results.chart_view import ChartView, is_tall
 from sorilab.gui.widgets.layout import column, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sorilab.listening.analysis.listings import Cell, Listing
-
-# A short table lies under its figure, and a long one stands beside it.
-MOST_ROWS_BELOW = 6
 
 
 class Page(QWidget):
@@ -62,6 +59,7 @@ class Page(QWidget):
                     for at, field in enumerate(listing.fields)
                 ]
             )
+            self.table.horizontalHeader().setStretchLastSection(listing.fields[-1].show is None)
             self.figure_choice.clear()
             self.figure_choice.addItems([chart.title for chart in charts])
             self.figure_choice.setVisible(len(charts) > 1)
@@ -76,16 +74,15 @@ class Page(QWidget):
             self.view.show_chart(self._charts[self.figure_choice.currentIndex()], self._name)
 
     def _divide(self, rows: int) -> None:
-        below = rows <= MOST_ROWS_BELOW
-        self._split.setOrientation(Qt.Orientation.Vertical if below else Qt.Orientation.Horizontal)
-        if below:
-            whole, table_px = (
-                self._split.height(),
-                44 + rows * self.table.verticalHeader().defaultSectionSize(),
-            )
+        """A table lies under its figure, unless the figure needs the whole height."""
+        tall = any(map(is_tall, self._charts))
+        self._split.setOrientation(Qt.Orientation.Horizontal if tall else Qt.Orientation.Vertical)
+        if tall:
+            whole, least_px = self._split.width(), self.view.minimumWidth()
+            wanted_px = self.table.horizontalHeader().length() + 24
         else:
-            whole = self._split.width()
-            wanted_px = 24 + sum(map(self.table.columnWidth, range(self.table.model().columnCount())))
-            table_px = min(wanted_px, whole - max(self.view.minimumWidth() + 24, whole // 3))
-        table_px = max(table_px, whole // 3 * (not below))
-        self._split.setSizes([whole - table_px, table_px])
+            whole, least_px = self._split.height(), self.view.minimumHeight()
+            wanted_px = 44 + rows * self.table.verticalHeader().defaultSectionSize()
+        figure_px = min(max(whole - wanted_px, least_px + 16, whole // (3 if tall else 2)), whole * 2 // 3)
+        figure_px = max(figure_px, whole - wanted_px)
+        self._split.setSizes([figure_px, whole - figure_px])

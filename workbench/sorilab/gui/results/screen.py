@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QSizePolicy, QStackedWidget, QTabBar
 
 from sorilab.exchange.file_names import safe_stem
 from sorilab.exchange.sheets import TABLE_SUFFIXES
@@ -49,8 +49,9 @@ class ResultsScreen(Screen):
         self.exclusions.setToolTip(as_html("Leave out the listeners that the test's screening rules exclude"))
         self.exclusions.clicked.connect(self._analyse)
         self.badge = label("Simulated", "badge")
+        self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._measure = Button(
-            "Measure",
+            "Measure stimuli",
             self._take_measures,
             icon="ruler",
             tip="Set objective measures of the stimuli beside the votes",
@@ -111,11 +112,14 @@ class ResultsScreen(Screen):
         before, current = self.test, self.project.current(ListeningTest)
         voted = {votes.version for votes in self.project.current(Votes) if not votes.pilot}
         apart, keys = voted - {test.id for test in current}, {test.key for test in current}
-        earlier = [one for one in self.project.versions(ListeningTest) if one.id in apart and one.key in keys]
+        versions = self.project.versions(ListeningTest)
+        earlier = [one for one in versions if one.id in apart and one.key in keys]
         self._tests = [*current, *earlier]
         self.test_choice.clear()
         self.test_choice.addItems([test.name for test in current])
-        self.test_choice.addItems([f"{test.name} (earlier version {test.id[:8]})" for test in earlier])
+        for test in earlier:
+            number = [one for one in versions if one.key == test.key].index(test) + 1
+            self.test_choice.addItem(f"{test.name} (earlier version {number})")
         places = [at for at, test in enumerate(self._tests) if wanted in (test.id, test.key)]
         with_votes = [at for at, test in enumerate(current) if test.imported_from or test.id in voted]
         self.test_choice.setCurrentIndex((places or with_votes[::-1] or [len(current) - 1])[0])
@@ -152,9 +156,9 @@ class ResultsScreen(Screen):
         self.empty.setVisible(not voted and (found is not None or test is None))
         self.empty.title.setText("No votes yet" if test else "No listening test yet")
         self.empty.advice.setText(
-            "Results appear here as listeners sit this test. Pilot runs and practice trials do not count."
+            "Results appear here as listeners sit this test. Pilot runs do not count."
             if test
-            else "Build a test and have it sat, or import the votes of one from a spreadsheet or from webMUSHRA."
+            else "Build a test and have it sat, or import votes from a spreadsheet or from webMUSHRA."
         )
         self.subtitle.setText("Analysing…" if test and not found else "")
         if found is None or not voted:

@@ -78,7 +78,7 @@ def bins(test: ListeningTest) -> dict[str, float]:
     if test.method == "abx":
         return {"wrong": 0, "undecided": 0.5, "right": 1}
     if test.method == "ab":
-        return {"other preferred": -1, "no preference": 0, "preferred": 1}
+        return {"second preferred": -1, "no preference": 0, "first preferred": 1}
     if span in range(2, 11):
         return {f"{test.low + step:g}": test.low + step for step in range(int(span) + 1)}
     starts = test.low + span * np.arange(5) / 5
@@ -149,7 +149,7 @@ def _fit(votes: VoteTable, group: Codes, test: ListeningTest) -> _Fit:
 def _step(score: Floats, test: ListeningTest) -> float:
     """The least by which one vote can differ from another."""
     span = test.high - test.low
-    usual = span if test.method in ("ab", "abx") else min(1.0, span / 4)
+    usual = span if test.method in ("ab", "abx") else span / 4
     return float(np.diff(np.unique(score)).min(initial=usual))
 
 

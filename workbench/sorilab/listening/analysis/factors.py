@@ -29,6 +29,10 @@ class Factor:
     def __getitem__(self, rows: Mask | Codes) -> "Factor":
         return Factor(self.names, self.codes[rows])
 
+    def renamed(self, new_names: Sequence[str], order: Sequence[str] | None = None) -> "Factor":
+        """With a new name for each level. Levels that get the same one are merged."""
+        return Factor.of(new_names, order)[self.codes]
+
     def texts(self) -> list[str]:
         return [self.names[code] for code in self.codes.tolist()]
 

@@ -131,7 +131,10 @@ def _verdict_grid(results: Results) -> Chart:
         for verdict, (colour, marker) in VERDICTS.items()
         if (at := marks[verdict])
     ]
-    x = Axis.of([str(number) for number in range(1, len(names) + 1)], "Against the system of this number")
+    x = Axis.of(
+        [str(n) if n % 2 or len(names) < 20 else "" for n in range(1, len(names) + 1)],
+        "Against the system of this number",
+    )
     y = Axis.of([f"{name}  {number}" for number, name in enumerate(names, 1)])
     caption = "Each row's system against each column's, at 5 % after Holm's correction."
     return Chart("pairs", "pairs", "Pairs", caption, x, y, series)

@@ -12,9 +12,6 @@ ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        # At the start of a row, these would be read as arguments of the \\ before them.
-        "[": "{[}",
-        "*": "{*}",
         "−": "$-$",
         "–": "--",
         "±": r"$\pm$",
@@ -32,6 +29,8 @@ def latex_table(listing: Listing, label: str) -> str:
     fields, rows = listing.in_print()
     columns = "".join("r" if field.show else "l" for field in fields)
     head, *body = (" & ".join(map(escaped, row)) + r" \\" for row in ([f.title for f in fields], *rows))
+    # At the start of a row, these would be read as arguments of the command before them.
+    body = ["{}" * line.startswith(("[", "*")) + line for line in body]
     caption = rf"\caption{{{escaped(listing.caption)}}}\label{{tab:{label}}}"
     if len(rows) > LONGEST_ON_ONE_PAGE:
         needs, top = "booktabs,longtable", [r"\toprule", head, r"\midrule"]

@@ -1,6 +1,6 @@
 """The tables of a test's results, described once for the terminal, the window, CSV, LaTeX and HTML."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -10,11 +10,17 @@ from sorilab.listening.analysis.listeners import MIN_VOTES
 from sorilab.listening.analysis.results import Results
 
 Cell = str | int | float | None
+Rows = list[list[Cell]]
 
 
 def decimal(value: float, digits: int = 2) -> str:
     """With a true minus sign, and none on a zero."""
     return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def number(value: float) -> str:
+    """A setting, with no more digits than it has."""
+    return f"{value:zg}".replace("-", "−")
 
 
 def p_value(p: float) -> str:
@@ -71,6 +77,9 @@ def count(title: str) -> Field:
     return Field(title, "{:,}".format)
 
 
+CONDITION = (Field("Noise"), Field("SNR (dB)", number))
+
+
 def score_name(results: Results) -> str:
     """What a mean is called."""
     if results.method == "p835":
@@ -98,67 +107,54 @@ class _Listings:
         self.points = partial(decimal, digits=1 if results.scale[1] - results.scale[0] > 20 else 2)
         self.interval = [Field("95 % low", self.points), Field("95 % high", self.points, closes=True)]
 
-    def all(self) -> Iterator[Listing]:
-        results, where = (
-            self.results,
-            [Field("Noise"), Field("SNR (dB)", lambda snr: f"{snr:g}".replace("-", "−"))],
-        )
-        yield self.means()
-        yield self.pairs()
-        yield Listing(
-            "conditions",
-            "By noise and SNR",
-            "Means for each noise and SNR. An empty cell stands for all of them.",
-            [*where, *self.mean_fields(), count("Votes")],
-            [
-                [part.noise if part.noise != "" else "none", part.snr_db, *self.mean_cells(mean), mean.votes]
-                for part in (*results.conditions, *results.by_noise, *results.by_snr)
-                for mean in part.systems
-            ],
-        )
-        yield Listing(
-            "condition-pairs",
-            "Pairs by noise and SNR",
-            "Comparisons for each noise and SNR, with one Holm correction over the whole table.",
-            [*where, *self.pair_fields()],
-            [
-                [part.noise or "none", part.snr_db, *self.pair_cells(pair)]
-                for part in results.conditions
-                for pair in part.pairs
-            ],
-        )
-        yield self.shares()
-        yield Listing(
-            "bradley-terry",
-            "Bradley-Terry",
+    def all(self) -> list[Listing]:
+        whole = [self.means(), self.pairs(), self.conditions(), self.condition_pairs()]
+        return [*whole, self.shares(), self.bradley_terry(), self.listeners(), self.objective()]
+
+    def conditions(self) -> Listing:
+        results = self.results
+        parts = [(part.noise or "none", part) for part in results.conditions]
+        parts += [(f"{part.noise}, all SNRs", part) for part in results.by_noise]
+        parts += [("all noises", part) for part in results.by_snr]
+        rows = [
+            [noise, part.snr_db, *self.mean_cells(mean), mean.votes]
+            for noise, part in parts
+            for mean in part.systems
+        ]
+        fields = [*CONDITION, *self.mean_fields(), count("Votes")]
+        return Listing("conditions", "By noise and SNR", "Means for each noise and SNR.", fields, rows)
+
+    def condition_pairs(self) -> Listing:
+        rows = [
+            [part.noise or "none", part.snr_db, *self.pair_cells(pair)]
+            for part in self.results.conditions
+            for pair in part.pairs
+        ]
+        caption = "Comparisons for each noise and SNR, with one Holm correction over the whole table."
+        fields = [*CONDITION, *self.pair_fields()]
+        return Listing("condition-pairs", "Pairs by noise and SNR", caption, fields, rows)
+
+    def bradley_terry(self) -> Listing:
+        caption = (
             "Bradley-Terry scores: a lead of d means being preferred with the chance 1 / (1 + exp(−d)). "
-            "Scores compare only within a group.",
-            [count("Group"), Field("System"), Field("Score", decimal)],
-            [[one.group, one.system, one.score] for one in results.bradley_terry],
+            "Scores compare only within a group."
         )
-        yield self.listeners()
-        yield Listing(
-            "objective",
-            "Objective measures",
+        fields = [count("Group"), Field("System"), Field("Score", decimal)]
+        rows: Rows = [[one.group, one.system, one.score] for one in self.results.bradley_terry]
+        return Listing("bradley-terry", "Bradley-Terry", caption, fields, rows)
+
+    def objective(self) -> Listing:
+        caption = (
             "Correlation of the scores with each measure: over the means of each system, noise and SNR "
-            "(the points), and over single clips.",
-            [
-                *(Field("Measure"), Field("Pearson", decimal), Field("Spearman", decimal), count("Points")),
-                *(Field("Pearson, clips", decimal), count("Clips"), count("Clips without it")),
-            ],
-            [
-                [
-                    one.measure,
-                    one.pearson,
-                    one.spearman,
-                    len(one.points),
-                    one.clip_pearson,
-                    one.clips,
-                    one.missing,
-                ]
-                for one in results.objective
-            ],
+            "(the points), and over single clips. A clean sentence is not measured against itself."
         )
+        fields = [Field("Measure"), Field("Pearson", decimal), Field("Spearman", decimal), count("Points")]
+        fields += [Field("Pearson, clips", decimal), count("Clips"), count("Clips without it")]
+        rows: Rows = [
+            [r.measure, r.pearson, r.spearman, len(r.points), r.clip_pearson, r.clips, r.missing]
+            for r in self.results.objective
+        ]
+        return Listing("objective", "Objective measures", caption, fields, rows)
 
     def mean_fields(self) -> list[Field]:
         return [Field("System"), Field(score_name(self.results), self.points), *self.interval]
@@ -182,27 +178,21 @@ class _Listings:
                 rows.setdefault(mean.system, [mean.system, None, None, None, None, 0, 0])
                 rows[mean.system] += self.mean_cells(mean)[1:]
             fields += [Field("Unscreened", self.points)]
-            fields += [end._replace(title=f"Its {end.title.split()[-1]}") for end in self.interval]
+            fields += [end._replace(title=end.title.replace("95 %", "Unscreened")) for end in self.interval]
         caption = (
             "Each system's mean, with a 95 % interval that treats listeners and sentences as random. "
-            "Naive ± is 1.96 SD / √votes, which treats votes as independent, for comparison with the literature."
+            "Naive ± is 1.96 SD / √votes, as if votes were independent, as much of the literature has it."
         )
         caption += " Unscreened is with nobody excluded." * bool(unscreened)
         return Listing("means", "Means", caption, fields, list(rows.values()))
 
     def pair_fields(self) -> list[Field]:
         difference = Field("Above chance" if self.results.method == "abx" else "Difference", self.points)
-        return [
-            Field("System"),
-            Field("Against"),
-            difference,
-            *self.interval,
-            Field("p (Holm)", p_value),
-            Field("Verdict"),
-        ]
+        names = [Field("System"), Field("Against"), Field("Verdict")]
+        return [*names, difference, *self.interval, Field("p (Holm)", p_value)]
 
     def pair_cells(self, pair: Pair) -> list[Cell]:
-        return [pair.system, pair.versus, pair.difference, pair.low, pair.high, pair.p_holm, pair.verdict]
+        return [pair.system, pair.versus, pair.verdict, pair.difference, pair.low, pair.high, pair.p_holm]
 
     def pairs(self) -> Listing:
         fields, rows = self.pair_fields(), [self.pair_cells(pair) for pair in self.results.pairs]
@@ -219,7 +209,7 @@ class _Listings:
 
     def shares(self) -> Listing:
         bars = [Field(f"{name} (%)", partial(decimal, digits=1)) for name in self.results.bins]
-        rows: list[list[Cell]] = [
+        rows: Rows = [
             [pair.system, pair.versus, *(100 * share for share in pair.histogram), pair.votes]
             for pair in self.results.pairs
             if pair.histogram

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sorilab.listening.analysis.listings import decimal
+from sorilab.listening.analysis.listings import number
 from sorilab.listening.analysis.results import Results
 from sorilab.listening.analysis.screening import rules
 from sorilab.listening.analysis.stored import Ballot
 from sorilab.listening.analysis.votes import PAIRED_METHODS
+from sorilab.listening.blocks import reference_of
 from sorilab.wording import counted
 from sorilab_projects.records.base import SOFTWARE_VERSION
 from sorilab_projects.records.listening import ListeningTest, Method, Scale
@@ -49,18 +50,12 @@ def _systems(test: ListeningTest) -> str:
     return counted(len(names), "system") + f" ({_joined(names)})" * (len(names) <= MOST_NAMED)
 
 
-def _number(value: float) -> str:
-    return f"{value:g}".replace("-", "−")
-
-
 def _imported(ballot: Ballot) -> Iterator[str]:
     """How the sounds were made and played is not in a table of votes, so nothing is said of it."""
-    test = ballot.test
-    judged = "compared in pairs" if test.method in PAIRED_METHODS else "rated"
-    scale = f", on a scale from {_number(test.low)} to {_number(test.high)}" * (
-        test.method not in ("ab", "abx")
-    )
-    yield f"Listeners {judged} {_systems(test)} on {counted(len(ballot.votes.item.names), 'item')}{scale}."
+    test, items = ballot.test, counted(len(ballot.votes.item.names), "item")
+    pairs = " in pairs" if test.method in PAIRED_METHODS else ""
+    scale = f", on a scale from {number(test.low)} to {number(test.high)}"
+    yield f"Listeners judged {_systems(test)}{pairs} on {items}{scale * (test.method not in ('ab', 'abx'))}."
     yield f"The votes were collected elsewhere and imported from {test.imported_from}."
 
 
@@ -68,36 +63,38 @@ def _built(test: ListeningTest) -> Iterator[str]:
     design = test.design
     yield f"We compared {_systems(test)} in {PROCEDURES[test.method]}."
     yield from map(_question, test.wording.scales)
-    if reference := [system.name for system in test.systems if system.role == "reference"]:
-        yield f"The reference was {reference[0]}{', also hidden among the systems' * (test.method == 'mushra')}."
-    talkers = {sentence.talker: sentence.sex for sentence in test.sentences if sentence.talker}
-    sexes = Counter(talkers.values())
-    spoken = f" by {counted(len(talkers), 'talker')}" * all(sentence.talker for sentence in test.sentences)
-    if spoken and "not recorded" not in sexes:
-        spoken += f" ({', '.join(f'{number} {sex}' for sex, number in sorted(sexes.items()))})"
-    length_s = np.mean([sentence.duration_s for sentence in test.sentences])
-    yield f"The material was {counted(len(test.sentences), 'sentence')}{spoken}, {length_s:.1f} s long on average."
-    if test.conditions:
-        noises = list(dict.fromkeys(condition.noise for condition in test.conditions))
-        snrs = [_number(snr_db) for snr_db in sorted({condition.snr_db for condition in test.conditions})]
-        yield f"Noise ({_joined(noises)}) was added at {_joined(snrs)} dB SNR, relative to the active speech level."
-    yield (
-        f"The stimuli were sampled at {test.rate_hz / 1000:g} kHz, aligned in time, and set to an active speech "
-        f"level of {decimal(test.level_dbov, 1).removesuffix('.0')} dBov as in ITU-T P.56."
-    )
+    if reference := reference_of(test):
+        hidden = ", which was also hidden among the systems" if test.method == "mushra" else ""
+        yield f"The reference was {reference}{hidden}."
+    yield from _material(test)
     share = f"one of {test.blocks} Latin-square blocks" if test.blocks > 1 else "every stimulus"
-    extras = [
-        counted(number, name)
-        for number, name in (
-            (design.practice, "unscored practice trial"),
-            (design.repeats, "repeated trial"),
-            (design.checks, "attention check"),
-        )
-        if number
-    ]
+    trials = {
+        "unscored practice trial": design.practice,
+        "repeated trial": design.repeats,
+        "attention check": design.checks,
+    }
+    extras = _joined([counted(count, name) for name, count in trials.items() if count])
+    order = f"blind and in a balanced random order (seed {design.seed})"
+    yield f"Each listener was given {share}, {order}{extras and f', with {extras}'}."
+
+
+def _material(test: ListeningTest) -> Iterator[str]:
+    talkers = {sentence.talker: sentence.sex for sentence in test.sentences}
+    sexes = Counter(talkers.values())
+    material = counted(len(test.sentences), "sentence")
+    if "" not in talkers:
+        material += f" by {counted(len(talkers), 'talker')}"
+        if "not recorded" not in sexes:
+            material += f" ({', '.join(f'{count} {sex}' for sex, count in sorted(sexes.items()))})"
+    length_s = np.mean([sentence.duration_s for sentence in test.sentences])
+    yield f"The material was {material}, {length_s:.1f} s long on average."
+    if test.conditions:
+        noises = _joined(list(dict.fromkeys(condition.noise for condition in test.conditions)))
+        snrs = _joined([number(snr_db) for snr_db in sorted({one.snr_db for one in test.conditions})])
+        yield f"Noise ({noises}) was added at {snrs} dB SNR, relative to the active speech level."
     yield (
-        f"Each listener was given {share}, blind and in a balanced random order (seed {design.seed})"
-        f"{f', with {_joined(extras)}' * bool(extras)}."
+        f"The stimuli were sampled at {test.rate_hz / 1000:g} kHz, aligned in time, and set to an active "
+        f"speech level of {number(round(test.level_dbov, 1))} dBov as in ITU-T P.56."
     )
 
 
@@ -112,20 +109,17 @@ def _panel(ballot: Ballot, results: Results) -> Iterator[str]:
     yield f"In all, {counted(len(listeners), 'listener')} cast {counted(len(votes), 'vote')}."
     excluded = sum(bool(one.excluded) for one in listeners)
     stated = rules(ballot.test)
-    if stated and results.screened:
+    if not results.screened:
+        yield "No screening was applied to these results."
+        return
+    if stated:
         when = "" if ballot.test.imported_from else ", fixed before the test,"
-        yield f"The screening rules{when} excluded listeners who {_joined(stated, 'or who')}."
-    if not votes.valid.all() and results.screened:
-        yield f"We left out {counted(int((~votes.valid).sum()), 'vote')} that the file marks as invalid or practice."
-    if excluded and results.screened:
-        each = " on each question" * (len(results.questions) > 1)
-        yield f"That left {counted(len(listeners) - excluded, 'listener')} and {counted(results.votes, 'vote')}{each}."
-    else:
-        yield (
-            "No listener was excluded."
-            if results.screened or not excluded
-            else "These results exclude nobody."
-        )
+        yield f"The screening rules{when} were to exclude listeners who {_joined(stated, 'or who')}."
+    if invalid := int((~votes.valid).sum()):
+        yield f"We left out {counted(invalid, 'vote')} that the file marks as invalid or as practice."
+    kept = f"{counted(len(listeners) - excluded, 'listener')} and {counted(results.votes, 'vote')}"
+    each = f" on the question “{results.question}”" if len(results.questions) > 1 else ""
+    yield f"That left {kept}{each}." if excluded else "No listener was excluded."
 
 
 def _statistics(test: ListeningTest, results: Results) -> Iterator[str]:
@@ -133,13 +127,19 @@ def _statistics(test: ListeningTest, results: Results) -> Iterator[str]:
         yield CODINGS[test.method]
     if results.repeats:
         yield "A listener's repeated votes on one clip were averaged."
-    yield (
-        "The 95 % confidence intervals treat both listeners and sentences as random effects, estimated by the "
-        "method of moments, with Satterthwaite's degrees of freedom."
-    )
+    several = {
+        "listeners": any(mean.listeners > 1 for mean in results.systems),
+        "sentences": any(mean.items > 1 for mean in results.systems),
+    }
+    if factors := _joined([name for name, varies in several.items() if varies]):
+        yield (
+            f"The 95 % confidence intervals treat {factors} as random effects, estimated by the method of "
+            "moments, with Satterthwaite's degrees of freedom."
+        )
     if tested := sum(pair.p is not None for pair in results.pairs):
-        correction = f", with Holm's correction over {tested:,} pairs" * (tested > 1)
-        yield f"Systems were compared by two-sided t-tests under the same model, at the 5 % level{correction}."
+        correction = f", with Holm's correction over {tested:,} pairs" if tested > 1 else ""
+        yield f"Systems were compared by two-sided t-tests under the same model, at 5 %{correction}."
     if results.bradley_terry:
-        yield "Bradley-Terry scores were fitted by maximum likelihood, counting a tie as half a win for each side."
-    yield f"The {'analysis' if test.imported_from else 'test and its analysis'} used Sorilab {SOFTWARE_VERSION}."
+        yield "Bradley-Terry scores were fitted by maximum likelihood, with a tie as half a win for each."
+    work = "analysis" if test.imported_from else "test and its analysis"
+    yield f"The {work} used Sorilab {SOFTWARE_VERSION}."

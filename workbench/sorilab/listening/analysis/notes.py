@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from math import comb
 
+import numpy as np
+
 from sorilab.listening.analysis.bradley_terry import Strength
 from sorilab.listening.analysis.comparison import Mean, Pair
 from sorilab.listening.analysis.screening import Listener
@@ -30,11 +32,12 @@ def notes_on_votes(
         fate = "do not count" if screened else "are included"
         yield f"Votes that the imported file marks as invalid or as practice {fate}: {invalid:,}."
     if votes.repeats:
-        yield f"Repeated votes, averaged with the same listener's first on that clip: {votes.repeats:,}."
+        cells = counted(int((np.bincount(votes.cell) > 1).sum()), "cell")
+        yield f"Repeated votes: {votes.repeats:,}, in {cells} (one listener, one clip) that are averaged."
     if left_out := [f"{reason} ({count:,})" for reason, count in ballot.left_out.items() if count]:
         yield f"Votes that are not counted: {', '.join(left_out)}."
     if "underrun" in votes.details and (interrupted := int(votes.details["underrun"].astype(bool).sum())):
-        yield f"Votes that count although their sound was interrupted (see the CSV of votes): {interrupted:,}."
+        yield f"Votes that count although their sound was interrupted: {interrupted:,}."
 
 
 def notes_on_means(
@@ -63,7 +66,7 @@ def notes_on_means(
     if (groups := len({one.group for one in ranked})) > 1:
         yield f"The systems form {groups} groups that never met. Scores compare only within a group."
     if any(one.smoothed for one in ranked):
-        yield "Some systems never lost, or never won: for Bradley-Terry, a tie is added to their group's pairs."
+        yield "Some systems never lost or never won, so Bradley-Terry adds a tie to their group's pairs."
 
 
 def listed(names: Sequence[str]) -> str:

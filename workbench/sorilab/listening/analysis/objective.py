@@ -80,6 +80,9 @@ def measure_stimuli(
     total = len(project.columns(test, "stimuli")["id"])
     for done, (stimulus, samples, clean) in enumerate(stimulus_pairs(project, test) if keys else ()):
         progress(done / total, "Measuring the stimuli")
+        if np.array_equal(samples, clean):  # Its perfect scores would flatter every measure.
+            rows += [Measured(stimulus, key, np.nan, "it is the clean sentence itself") for key in keys]
+            continue
         scores = measure(clean, samples, test.rate_hz, keys)
         rows += [Measured(stimulus, key, value) for key, value in scores.values.items()]
         rows += [Measured(stimulus, key, np.nan, reason) for key, reason in scores.missing.items()]

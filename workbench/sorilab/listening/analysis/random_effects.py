@@ -22,10 +22,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
-from sorilab.listening.analysis.factors import Codes, Floats, joint_codes, levels_in, means_by
+from sorilab.listening.analysis.factors import Codes, Floats, joint_codes, levels_in, means_by, some_row
 from sorilab.listening.analysis.power import ALPHA
 
 TINY = 1e-12
+SHRINKAGE_CELLS = 3
 
 
 @dataclass(frozen=True)
@@ -88,12 +89,9 @@ class RandomEffects:
         difficulty cancels over all listeners but blurs each one's difference, so it is taken out of
         the sums by listener, and likewise each listener's leniency out of the sums by sentence.
         """
-        _, listener, sentence, _ = self._design
-        in_cell = self._residual / np.bincount(self._cell)[self._cell]
-        leniency = np.bincount(listener, in_cell)[listener] / (sentence.max() + 1)
-        difficulty = np.bincount(sentence, in_cell)[sentence] / (listener.max() + 1)
-        # Taking out the effect of the only listener or sentence would leave nothing.
-        leniency, difficulty = leniency * (sentence.max() > 0), difficulty * (listener.max() > 0)
+        cells, in_cell = some_row(self._cell), means_by(self._residual, self._cell)
+        leniency = _effect_of_others(in_cell, self._design.listener[cells])[self._cell]
+        difficulty = _effect_of_others(in_cell, self._design.sentence[cells])[self._cell]
         rest = self._residual - leniency - difficulty
         return self._contrasts(first, second, 1.0, rest + leniency, rest + difficulty, rest)
 
@@ -123,26 +121,36 @@ class RandomEffects:
             factors[0].residuals + factors[1].residuals - cell.residuals,
             1 - factors[0].shares - factors[1].shares + cell.shares,
         )
-        variance = spread(covariance)
-        squares, freedoms = [], []
-        for residuals, shares in factors:
-            # A factor's share of the variance cannot be negative. Where it comes out so, the votes
-            # within its levels are taken as independent.
-            excess = residuals - cell.residuals + covariance * (shares - cell.shares)
-            part = spread(shares * _ratio(excess, shares - cell.shares))
-            variance = variance - np.minimum(part, 0) * (1 - own(cell.shares) / own(shares))
-            squares.append(spread(_ratio(residuals, 1 - shares)))
+        squares = [spread(_ratio(factor.residuals, 1 - factor.shares)) for factor in factors]
+        rest = np.maximum(squares[0] + squares[1] - spread(covariance), 0)
+        least = (self._step / np.minimum(self._counts[a], self._counts[b])) ** 2
+        # Neither factor can take variance away, so each counts only by what it adds to the rest.
+        variance = np.max([spread(covariance), *squares, rest, least], axis=0)
+        freedoms = []
+        for _, shares in factors:
             # With equal shares, one fewer than the levels; twice that if the groups share none.
             alone = np.maximum(1 / np.diag(shares) - 1, TINY)
             blur = shares**2 / np.sqrt(np.outer(alone, alone))
             freedoms.append(own(shares) ** 2 / (own(blur) + 2 * k * blur[a, b]))
-        least = (self._step / np.minimum(self._counts[a], self._counts[b])) ** 2
-        variance = np.maximum(variance, least)
-        squares.append(np.maximum(squares[0] + squares[1] - variance, 0))
-        freedoms.append(freedoms[0] * freedoms[1])
-        noise = np.sum(np.square(squares) / freedoms, axis=0)
-        freedom = np.where(variance > least, _ratio(variance**2, noise, 0), np.minimum(*freedoms[:2]))
+        terms = zip((*squares, rest), (*freedoms, freedoms[0] * freedoms[1]), strict=True)
+        noise = sum(term**2 / freedom for term, freedom in terms)
+        # A factor whose levels are single cells cancels against them, and the other decides alone.
+        idle = [own(gap) + 2 * k * gap[a, b] < TINY for gap in (one.shares - cell.shares for one in factors)]
+        freedom = np.select(
+            [idle[0], idle[1], variance == least],
+            [freedoms[1], freedoms[0], np.minimum(*freedoms)],
+            1 / np.maximum(noise / variance**2, TINY),
+        )
         return Estimates(self._mean[a] - k * self._mean[b], np.sqrt(variance), np.maximum(freedom, 1))
+
+
+def _effect_of_others(residual: Floats, level: Codes) -> Floats:
+    """For each cell, the mean of its level's other cells, or it would take out some of its own error.
+
+    The mean of a few cells is mostly noise, so it is shrunk towards zero.
+    """
+    others = np.bincount(level)[level] - 1
+    return (np.bincount(level, residual)[level] - residual) / (others + SHRINKAGE_CELLS)
 
 
 def _fixed_effects(score: Floats, design: Design, group_means: Floats) -> Floats:
@@ -165,9 +173,9 @@ def _unless_single(factor: _Products, cell: _Products) -> _Products:
     return _Products(*(np.where(single, plain, own) for own, plain in zip(factor, cell, strict=True)))
 
 
-def _ratio(above: Floats, below: Floats, least: float = TINY) -> Floats:
+def _ratio(above: Floats, below: Floats) -> Floats:
     """The quotient, and 0 where the votes hold nothing to estimate it from."""
-    return np.asarray(np.divide(above, below, out=np.zeros_like(above), where=below > least))
+    return np.asarray(np.divide(above, below, out=np.zeros_like(above), where=below > TINY))
 
 
 def holm(p_values: Floats) -> Floats:

@@ -37,11 +37,12 @@ def html_report(sections: Sequence[Section]) -> str:
         counted(sum(results.votes for results in every), "vote"),
     ]
     notes = dict.fromkeys(note for results in every for note in results.notes if note != SIMULATED)
+    points = "".join(f"<li>{escape(note)}</li>" for note in notes)
     figures, tables = count(1), count(1)
     body = [
         f'<p class="simulated">{escape(SIMULATED)}</p>' * first.simulated,
         f"<h2>Methods</h2><p>{escape(methods)}</p>",
-        f"<h2>Notes</h2><ul>{''.join(f'<li>{escape(note)}</li>' for note in notes)}</ul>" * bool(notes),
+        f"<h2>Notes</h2><ul>{points}</ul>" * bool(points),
         *(part for section in sections for part in _section(section, figures, tables)),
     ]
     page = files("sorilab_resources").joinpath("report", "report.html").read_text(encoding="utf-8")
@@ -60,9 +61,10 @@ def _section(section: Section, figures: Iterator[int], tables: Iterator[int]) ->
         for chart in charts:
             if chart.listing == listing.name:
                 picture = b64encode(section.pictures[chart.name]).decode()
+                caption = f"<b>Figure {next(figures)}.</b> {escape(chart.caption)}"
                 yield (
                     f'<figure><img alt="{escape(chart.title)}" src="data:image/svg+xml;base64,{picture}">'
-                    f"<figcaption><b>Figure {next(figures)}.</b> {escape(chart.caption)}</figcaption></figure>"
+                    f"<figcaption>{caption}</figcaption></figure>"
                 )
         yield "</div>"
         yield _table(listing, next(tables))

@@ -50,7 +50,7 @@ class Results:
         screened: Whether the exclusions apply.
         votes: How many votes count.
         repeats: How many of those repeat a listener's vote on a clip, and were averaged with it.
-        systems: Each system's mean, best first.
+        systems: Each system's mean, best first; group by group where some never met.
         pairs: Each pair's difference and verdict.
         bins: The bars of the histograms.
         conditions: Means and pairs for each noise and SNR, with one correction over all these pairs.
@@ -120,6 +120,7 @@ def analyse(ballot: Ballot, question: str = "", *, screened: bool = True) -> Res
     whole = _breakdown(votes, test)
     conditions, by_noise, by_snr = _conditions(votes, test)
     ranked = ranking(votes) if test.method == "ab" and len(whole.systems) > 2 else []
+    group_of = {one.system: one.group for one in ranked}
     return Results(
         name=test.name,
         method=test.method,
@@ -130,7 +131,7 @@ def analyse(ballot: Ballot, question: str = "", *, screened: bool = True) -> Res
         screened=screened,
         votes=len(votes),
         repeats=votes.repeats,
-        systems=whole.systems,
+        systems=sorted(whole.systems, key=lambda mean: group_of.get(mean.system, 0)),
         pairs=whole.pairs,
         bins=list(bins(test)),
         conditions=conditions,
@@ -174,6 +175,14 @@ def _conditions(
     if len(noisy) < 2 and levels_in(votes.system.codes, votes.condition).max(initial=0) < 2:
         return [], [], []
     cells = [part(*condition, votes.condition == code) for code, condition in enumerate(conditions)]
+    # Systems that were heard only without noise have been compared already.
+    in_noise = {
+        mean.system for cell in cells if cell.noise or cell.snr_db is not None for mean in cell.systems
+    }
+    cells = [
+        replace(cell, pairs=[pair for pair in cell.pairs if in_noise & {pair.system, pair.versus}])
+        for cell in cells
+    ]
     family = iter(corrected([pair for cell in cells for pair in cell.pairs], test))
     cells = [replace(cell, pairs=[next(family) for _ in cell.pairs]) for cell in cells]
     noises = list(dict.fromkeys(noise for noise, _ in noisy))

@@ -43,16 +43,16 @@ class Listener:
 
 def rules(test: ListeningTest) -> list[str]:
     """The rules that apply to a test, each completing "who …"."""
-    screening, items = test.screening, f"on more than {MUSHRA_ITEM_SHARE:.0%} of the items"
+    screening, items = test.screening, f"on more than {100 * MUSHRA_ITEM_SHARE:g} % of the items"
     stated = {
         f"rated the hidden reference under {MUSHRA_TOP} {items}": (
             screening.hidden_reference and _in_role(test, "reference")
         ),
         f"rated the 7 kHz anchor over {MUSHRA_TOP} {items} (not counting items where more than "
-        f"{MUSHRA_MISLED_SHARE:.0%} of the listeners did)": (
+        f"{100 * MUSHRA_MISLED_SHARE:g} % of the listeners did)": (
             screening.mid_anchor and _in_role(test, "anchor_7000")
         ),
-        f"failed more than {screening.failed_checks:.0%} of the attention checks": (
+        f"failed more than {100 * screening.failed_checks:.3g} % of the attention checks": (
             test.design.checks and screening.failed_checks < 1
         ),
         f"correlated less than {screening.correlation:g} with the other listeners, given at least "

@@ -26,11 +26,7 @@ class Ballot(NamedTuple):
 
 
 def store_imported(project: Project, test: ListeningTest, votes: VoteTable) -> ListeningTest:
-    """Stores the table `votes`, with one row a vote and the columns of a `VoteTable`.
-
-    Each column of names (listener, item, system, versus, question, noise) holds indexes into the array
-    `names/COLUMN`. Objective measures that came with the votes are the columns of the table `measures`.
-    """
+    """As `ImportedVote` describes: names stand once, so that half a million votes are read at once."""
     factors: dict[str, Factor] = {column: getattr(votes, column) for column in NAME_COLUMNS}
     codes = {column: factor.codes.astype(np.int32) for column, factor in factors.items()}
     numbers = {"snr_db": votes.snr_db, "score": votes.score, "valid": votes.valid}

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab.listening.analysis.factors import Codes, Factor, Floats, Mask, joint_codes, some_row
+from sorilab_projects.records.imported_votes import ImportedVote
 from sorilab_projects.records.listening import ListeningTest
 
 PAIRED_METHODS = ("ab", "abx", "cmos")
-NAME_COLUMNS = ("listener", "item", "system", "versus", "question", "noise")
+NAME_COLUMNS = ImportedVote._fields[:6]
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,8 @@ def turned(votes: VoteTable, test: ListeningTest, rows: Mask) -> VoteTable:
 
 
 def one_way_round(votes: VoteTable, test: ListeningTest) -> VoteTable:
-    """Each pair always as the later system against the earlier, or against a standing reference."""
+    """Each pair always as the later system against the earlier, unless all have one standing opponent."""
     system, versus = votes.system.codes, votes.versus.codes
-    judged = np.bincount(system[system != versus], minlength=len(votes.system.names)) > 0
-    rank = np.arange(len(judged)) + len(judged) * judged
-    return turned(votes, test, rank[system] < rank[versus])
+    if len(np.unique(versus[system != versus])) < 2:
+        return votes
+    return turned(votes, test, system < versus)
