@@ -54,9 +54,9 @@ def test_a_model_records_what_it_was_made_from(trained):
     assert set(model.made_from) == used | set(model.trained_on)
     assert (model.settings["rows"], model.seed, model.simulated, len(model.speakers)) == (4000, 0, True, 3)
     assert [figure.title for figure in stored_figures(trained, model)] == [
-        "Learning curve",
-        "Calibration",
-        "ROC",
+        "Learning curve (simulated)",
+        "Calibration (simulated)",
+        "ROC (simulated)",
     ]
     assert problems(trained, lambda done: None) == []
 

@@ -10,11 +10,13 @@ from scipy.fft import next_fast_len
 from sorilab.dsp.mel import hertz, mel, mel_bands
 from sorilab.dsp.stft import Stft
 from sorilab.training.data import FRAMES_A_SECOND
+from sorilab_projects import SorilabError
 
 Grid = NDArray[np.float32]  # (frames, channels) or (frames, bins)
 
 DECIDING_CHANNELS = 16
 WINDOW_S = 0.032
+LOWEST_RATE_HZ = 2000
 
 
 class Layout(NamedTuple):
@@ -40,6 +42,10 @@ def layout(rate_hz: int, band_hz: int) -> Layout:
 
     The sound is never resampled, so a model keeps all of its input's band.
     """
+    if rate_hz < LOWEST_RATE_HZ:
+        raise SorilabError(
+            f"A sound at {rate_hz} Hz holds no speech to clean. It needs {LOWEST_RATE_HZ} Hz or more."
+        )
     stft = Stft(next_fast_len(round(WINDOW_S * rate_hz), real=True), round(rate_hz / FRAMES_A_SECOND))
     frequencies_hz = stft.frequencies_hz(rate_hz)
     spacing = float(mel(band_hz)) / (DECIDING_CHANNELS + 1)

@@ -5,13 +5,17 @@ bounded. A table of h spares the recursions a Bessel function or exponential int
 """
 
 import math
+from typing import TypeVar
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 from scipy.special import exp1, expit, i0e, i1e
 
 from sorilab_plugins.soft_decision.channels import DECIDING_CHANNELS, Grid
+
+Snr = TypeVar("Snr", Grid, np.float32)
 
 LOWEST_PRIOR_SNR = np.float32(0.003)
 TABLE_STEPS = 4096
@@ -41,10 +45,10 @@ def prior_snr(last_snr: np.float32, posterior: np.float32, smoothing: np.float32
     return max(directed, LOWEST_PRIOR_SNR)
 
 
-@compiled
-def log_ratio(prior: Grid, posterior: Grid) -> Grid:
+@register_jitable
+def log_ratio(prior: Snr, posterior: Snr) -> Snr:
     """log Λ, which stays finite where Λ overflows."""
-    ratio: Grid = posterior * prior / (ONE + prior) - np.log1p(prior)
+    ratio: Snr = posterior * prior / (ONE + prior) - np.log1p(prior)
     return ratio
 
 

@@ -3,6 +3,7 @@
 Every stage ends in a usable machine, which gives the learning curve and meets a time budget.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -21,6 +22,7 @@ from sorilab_projects import SorilabError
 # The paper mixes each sentence with three noises at three SNRs.
 MIXTURES_A_CLIP = 9
 FIRST_STAGE_ROWS = 6250
+FEWEST_STAGES = 4
 VALIDATION_SHARE = 0.2
 # Of a time budget, the most that is spent on the validation rows, and on all rows.
 VALIDATION_TIME, MIXING_TIME = 0.2, 0.7
@@ -85,6 +87,7 @@ def train_svm(settings: SoftDecisionSettings, data: Data, run: Run) -> Trained:
         frames.mixtures, frames.blocks = int(run.resumed["mixtures"]), [run.resumed["rows"]]
         curve = [(rows, error) for rows, error in run.resumed["curve"].tolist()]
     expected = min(settings.rows, MIXTURES_A_CLIP * 100 * sum(clip.seconds for clip in data.train.speech))
+    first_stage = min(FIRST_STAGE_ROWS, math.ceil(expected / 2 ** (FEWEST_STAGES - 1)))
     gaussian_error = plots.error_percent(gaussian, held_speech)
 
     def out_of_time() -> bool:
@@ -92,7 +95,7 @@ def train_svm(settings: SoftDecisionSettings, data: Data, run: Run) -> Trained:
         return run.spent() > MIXING_TIME
 
     while True:
-        frames.gather(min(FIRST_STAGE_ROWS << len(curve), settings.rows), out_of_time)
+        frames.gather(min(max(2 * len(frames), first_stage), settings.rows), out_of_time)
         rows, _, speech = frames.columns()
         machine = _fit(rows, speech, settings, start, run.seed, out_of_time).calibrated(
             held_rows, held_speech

@@ -19,6 +19,7 @@ FLOOR_BOUNDS = (0.3, 1.4, 4.0)
 SPEECH_RATIO = 1.6
 # A low guess leaves musical tones, which cost more than the speech that a high one takes.
 NOISE_MARGIN = 1.35
+EMPTY_CHANNEL_SNR = 0.1
 
 
 def estimate(bin_power: Grid, layout: Layout, settings: SoftDecisionSettings) -> Estimate:
@@ -30,10 +31,11 @@ def estimate(bin_power: Grid, layout: Layout, settings: SoftDecisionSettings) ->
     # The channels follow the noise's level, and the bins add its fine structure, such as hum.
     bin_posterior = bin_power / (noise @ layout.spreading)
     bin_posterior /= NOISE_MARGIN * smoothed(bin_posterior, NOISE_MEMORY, absence @ layout.spreading)
-    return Estimate(
-        log_ratio(_two_way_prior(posterior, smoothing), posterior),
-        _gains(_two_way_prior(bin_posterior, smoothing), bin_posterior),
-    )
+    gains = _gains(_two_way_prior(bin_posterior, smoothing), bin_posterior)
+    # A bin that stands out by chance, in a channel that holds no speech, would ring as a musical tone.
+    prior = _two_way_prior(posterior, smoothing)
+    gains *= np.sqrt(np.sqrt(prior / (prior + EMPTY_CHANNEL_SNR))) @ layout.spreading
+    return Estimate(log_ratio(prior, posterior), gains)
 
 
 def _channel_noise(power: Grid) -> tuple[Grid, Grid]:

@@ -82,7 +82,11 @@ def test_runs_queue_and_a_model_is_drawn_heard_measured_and_compared(qtbot, wind
     assert [curve.name for curve in live_figures(job.points)[0].curves] == ["SVM", "Gaussian model"]
 
     click_row(screen.list.table, 0)
-    assert [plot.figure.title for plot in screen.curves.plots] == ["Learning curve", "Calibration", "ROC"]
+    assert [plot.figure.title for plot in screen.curves.plots] == [
+        "Learning curve (simulated)",
+        "Calibration (simulated)",
+        "ROC (simulated)",
+    ]
 
     def curve_is_painted():
         image, colour = screen.curves.plots[2].grab().toImage(), QColor(theme().series[0]).rgb()
@@ -92,7 +96,7 @@ def test_runs_queue_and_a_model_is_drawn_heard_measured_and_compared(qtbot, wind
     open_tab(screen, 1)
     wait_for_work(qtbot, window)
     assert list(screen.example.shown.sounds) == ["Clean", "Input", "Output"]
-    assert screen.example.figures.plots[0].figure.title == "Speech absence"
+    assert screen.example.figures.plots[0].figure.title == "Speech absence (simulated)"
 
     open_tab(screen, 3)
     click_row(screen.list.table, 3, Qt.KeyboardModifier.ControlModifier)
@@ -150,4 +154,4 @@ def test_an_outside_plugin_gets_its_panel_and_trains(qtbot, window, trained, out
     type_into(screen.setup.settings.editors["mixtures"], "3")
     click(screen, "Train")
     qtbot.waitUntil(lambda: states(screen).get("fixed-wiener") == "trained", timeout=PATIENCE_MS)
-    assert [plot.figure.title for plot in screen.curves.plots] == ["The filter"]
+    assert [plot.figure.title for plot in screen.curves.plots] == ["The filter (simulated)"]

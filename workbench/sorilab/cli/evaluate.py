@@ -76,11 +76,13 @@ def evaluate(
             progress=progress,
         )
     if as_json:
-        groups = {"overall": (), "by_snr": ("snr_db",), "by_noise": ("noise",), "rows": ("noise", "snr_db")}
-        print_json(
-            _heading(result)
-            | {key: [row._asdict() for row in result.summary(*by)] for key, by in groups.items()}
-        )
+        groups = {
+            "overall": result.summary(),
+            "by_snr": result.summary("snr_db"),
+            "by_noise": result.summary("noise"),
+            "rows": result.summary("noise", "snr_db"),
+        }
+        print_json(_heading(result) | {key: [row._asdict() for row in rows] for key, rows in groups.items()})
     else:
         _print_result(result)
 
@@ -160,7 +162,8 @@ def _heading(result: "Evaluation") -> dict[str, object]:
 def _print_result(result: "Evaluation") -> None:
     from sorilab.training.reports import result_legend, result_tables
 
-    for title, rows in result_tables(result):
+    # A terminal shows the end, so the summary comes last.
+    for title, rows in reversed(result_tables(result)):
         print(title)
         print_table(rows)
         print()

@@ -27,6 +27,7 @@ def train(*words: Annotated[str, Parameter(allow_leading_hyphen=True)]) -> None:
     from sorilab.training.discovery import find_method, plugins
 
     installed = plugins().methods
+    method: AnyMethod | None
     if len(words) > 1 and not any(word.startswith("-") for word in words[:2]):
         method = find_method(words[1])
     else:

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 
 def mel(frequency_hz: ArrayLike) -> NDArray[np.floating]:
     """The mel scale in its HTK form, on which 1,000 Hz is 1,000 mel."""
-    return 2595 * np.log10(1 + np.asarray(frequency_hz, float) / 700)
+    pitch: NDArray[np.floating] = 2595 * np.log10(1 + np.asarray(frequency_hz, float) / 700)
+    return pitch
 
 
 def hertz(pitch_mel: float) -> float:

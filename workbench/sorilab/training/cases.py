@@ -66,7 +66,8 @@ class Unseen:
         if takes == "narrow-band speech":
             sieve.keep(lambda one: one.kind == "noise" or one.rate_hz >= WIDE_HZ, "not wide-band")
         self.speech, self.noise = (_fixed_or_all(sieve.of_kind(kind)) for kind in ("speech", "noise"))
-        self.notes = sieve.notes
+        self._narrow = any(recording.rate_hz < WIDE_HZ for recording in self.speech)
+        self.notes = sieve.notes + ["Measured at 8 kHz, as some test speech is under 16 kHz."] * self._narrow
         if not self.speech:
             raise SorilabError(
                 "The project has no usable speech that these models have not seen. Import other speakers as "
@@ -96,7 +97,7 @@ class Unseen:
     ) -> Cases:
         """`sentences` clips for each noise and SNR, dealt out with the speakers taking turns."""
         labels = speech_versions(self._project)
-        by_speaker = defaultdict(list)
+        by_speaker: dict[str | None, list[Clip]] = defaultdict(list)
         for one in self.speech:
             by_speaker[one.subject] += recording_clips(
                 self._project, one, labels.get(one.key), LONGEST_CLIP_S
@@ -111,8 +112,7 @@ class Unseen:
             ]
         else:
             cases = [Case(clip) for clip in clips[:count]]
-        narrow = any(recording.rate_hz < WIDE_HZ for recording in self.speech)
-        return Cases(Side(clips), cases, self._takes, NARROW_HZ if narrow else rate_hz)
+        return Cases(Side(clips), cases, self._takes, NARROW_HZ if self._narrow else rate_hz)
 
     def made_from(self, cases: Cases) -> tuple[str, ...]:
         """The ids of the recordings in the cases."""

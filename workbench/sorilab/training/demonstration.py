@@ -6,9 +6,11 @@ from typing import NamedTuple
 from sorilab.training.cases import Unseen, has_unprocessed
 from sorilab.training.contract import Figure
 from sorilab.training.data import Sound
+from sorilab.training.figures import marked
 from sorilab.training.models import open_model
 from sorilab_projects import Project
 from sorilab_projects.records.models import Model
+from sorilab_projects.records.recordings import Recording
 
 
 class Demonstration(NamedTuple):
@@ -37,5 +39,7 @@ def demonstrate(
         sounds["Input"] = example.given
     if (audio := opened.engine.apply(example.given).audio) is not None:
         sounds["Output"] = audio
-    caption = example.clip.name + (" (simulated)" if model.simulated else "")
-    return Demonstration(caption, sounds, opened.engine.explain(example), example.noise, list(noises))
+    simulated = model.simulated or project.latest(Recording, example.clip.recording).simulated
+    caption = example.clip.name + " (simulated)" * simulated
+    figures = marked(opened.engine.explain(example), simulated=simulated)
+    return Demonstration(caption, sounds, figures, example.noise, list(noises))

@@ -24,12 +24,17 @@ def storable(figures: Sequence[Figure]) -> tuple[tuple[Plot, ...], dict[str, NDA
     return tuple(plots), arrays
 
 
+def marked(figures: Sequence[Figure], *, simulated: bool) -> list[Figure]:
+    """The mark is in the title, so that it stays with an exported picture."""
+    return [figure._replace(title=figure.title + " (simulated)" * simulated) for figure in figures]
+
+
 def stored_figures(project: Project, record: Model | Result) -> list[Figure]:
     wanted = [f"figures/{number}/picture" for number in range(len(record.figures))]
     for number, plot in enumerate(record.figures):
         wanted += [f"figures/{number}/{place}/{axis}" for place in range(len(plot.curves)) for axis in "xy"]
     arrays = project.arrays(record, wanted)
-    return [
+    figures = [
         Figure(
             plot.title,
             plot.x_label,
@@ -42,3 +47,4 @@ def stored_figures(project: Project, record: Model | Result) -> list[Figure]:
         )
         for number, plot in enumerate(record.figures)
     ]
+    return marked(figures, simulated=record.simulated)

@@ -53,7 +53,8 @@ def result_tables(result: Evaluation) -> list[TextTable]:
                 TextTable("By SNR", _lines(result.summary("snr_db"), record.measures)),
                 TextTable("By noise", _lines(result.summary("noise"), record.measures)),
             ]
-    return [table for table in tables if table.rows]
+    mark: Cells = {"Data": "simulated"} if record.simulated else {}
+    return [TextTable(title, [row | mark for row in rows]) for title, rows in tables if rows]
 
 
 def result_legend(result: Result) -> str:

@@ -123,6 +123,7 @@ def plan_run(
             fingerprints(seen, [dataset.sides.split_by]), earlier.fingerprints if earlier else ()
         ),
         run=new_id(),
+        simulated=any(one.simulated for one in (*seen, earlier) if one),
         made_from=tuple(one.id for one in (*seen, *dataset.labels, earlier) if one),
     )
     return Planned(plan, dataset)

@@ -1,6 +1,6 @@
 """Dividing recordings into sides that share no speaker, sentence or noise source.
 
-A split follows from names and contents alone, never from a seed, so all models of a project keep the
+A split follows from names and contents alone, never from a seed, so all models of the same data have the
 same test side and can be compared on it.
 """
 
@@ -67,19 +67,22 @@ def split_speech(
     """
 
     def by_name(recording: Recording) -> str:
+        """Unlike keys, names are the same in every project that imports the same corpus."""
         return names.get(recording.subject or "", "")
 
     groupings = [by_name, sentence] if by == "speaker" else [sentence]
+    fixed = [speaker, sentence] if by == "speaker" else [sentence]
     for pool in (recordings, list(filter(trainable, recordings))):
-        # Where the user has fixed the test side, the subjects' keys tell namesakes apart.
-        fixed = [speaker, sentence] if by == "speaker" else [sentence]
         rest, test = _test_side(pool, groupings, fixed)
         train, validation = _hold_out(list(filter(trainable, rest)), groupings)
         if not validation and not any(recording.split == "test" for recording in pool):
             continue
         apart = {*map(speaker, train + validation)}.isdisjoint(map(speaker, test))
         return Split(train, validation, test, by if apart else "sentence")
-    return Split(*_hold_out(list(filter(trainable, recordings)), groupings), [], by)
+    # Too little for three sides.
+    return Split(
+        *_hold_out(list(pool), groupings), [], by if len(set(map(speaker, pool))) > 1 else "sentence"
+    )
 
 
 def split_noise(recordings: Sequence[Recording]) -> Split:

@@ -140,11 +140,11 @@ def _scored(
     test = (sources, conditions, cases.rate_hz, design.measures, available_measures())
     prints = {system: _hash(system, model and model.id, test) for system, model in systems.items()}
     stored = {result.fingerprint: result for result in project.current(Result)}
-    calls = {
-        system: partial(score_cases, {system: model and open_model(project, model)}, cases, design.measures)
-        for system, model in systems.items()
-        if prints[system] not in stored
-    }
+    calls = {}
+    for system, model in systems.items():
+        if prints[system] not in stored:
+            opened = open_model(project, model) if model else None
+            calls[system] = partial(score_cases, {system: opened}, cases, design.measures)
     for system, scores in _finished(calls, executor, progress):
         model = systems[system]
         cell = Result(

@@ -32,6 +32,7 @@ class FigurePlot(Plots):
         self.plot.setMouseEnabled(x=False, y=False)
         # Under the plot, where it hides no curve.
         self.plot.legend = pg.LegendItem(verSpacing=-8, horSpacing=4)
+        self.plot.legend.setMinimumWidth(1)
         self.plot.layout.addItem(self.plot.legend, 4, 1, Qt.AlignmentFlag.AlignCenter)
         self.show_figure(figure)
         self.sigDeviceRangeChanged.connect(self._fit_legend)
@@ -53,8 +54,8 @@ class FigurePlot(Plots):
             colour = theme().series[place % len(theme().series)]
             dense = len(x) > MOST_DASHED_POINTS
             style = DASHES[0 if dense or len(x) <= MOST_MARKS else place % len(DASHES)]
-            marks = {"symbol": SYMBOLS[place % len(SYMBOLS)]} if len(x) <= MOST_MARKS else {}
-            marks = marks and marks | {"symbolBrush": colour, "symbolPen": colour, "symbolSize": 6}
+            symbol = SYMBOLS[place % len(SYMBOLS)] if len(x) <= MOST_MARKS else None
+            marks = {"symbol": symbol, "symbolBrush": colour, "symbolPen": colour, "symbolSize": 6}
             pen = pg.mkPen(colour, width=1 if dense else 2, style=style)
             self.plot.plot(
                 x, y, pen=pen, name=as_html(name) or None, antialias=not dense, connect="finite", **marks
@@ -62,7 +63,7 @@ class FigurePlot(Plots):
         super().paint_theme()
 
     def _fit_legend(self) -> None:
-        """A legend that is wider than its plot would push the plot out of sight."""
+        """As many columns as the plot has room for."""
         widest = max(
             (self.fontMetrics().horizontalAdvance(curve.name) for curve in self.figure.curves), default=0
         )

@@ -21,7 +21,7 @@ from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
 from sorilab.training.contract import Size
 from sorilab.training.discovery import plugins
-from sorilab.training.figures import stored_figures
+from sorilab.training.figures import marked, stored_figures
 from sorilab.training.models import MODEL_SUFFIX, import_model
 from sorilab.training.reports import Cells, comparison
 from sorilab.training.runs import Planned, carry_out
@@ -106,9 +106,7 @@ class TrainScreen(Screen):
         self._bench.addWidget(EmptyState("chart-line", "No model yet", advice))
         self._bench.addWidget(pane(column((self.list, 2), (self.tabs, 5))))
         go = Button("Go to Project", lambda: self.workspace.go_to("project"), primary=True)
-        advice = (
-            "Import or record speech first. Noise is built in, and your own noise recordings make it better."
-        )
+        advice = "Import or record speech first. Noise is built in, and you can add your own."
         self._pages.addWidget(EmptyState("chart-line", "No speech to train on", advice, go))
         self._pages.addWidget(pane(row(self.setup, (self._bench, 1))))
         self.body.addWidget(self._pages, 1)
@@ -167,5 +165,7 @@ class TrainScreen(Screen):
             self._progress.setText(job.step.message if job else "")
         drawn, self._drawn = self._drawn, (entry and entry.record.id, len(job.points) if job else None)
         if drawn != self._drawn:
-            live = live_figures(job.points[:]) if job else []
+            live = (
+                marked(live_figures(job.points[:]), simulated=entry.record.simulated) if entry and job else []
+            )
             self.curves.show_figures(stored_figures(self.project, model) if model else live)

@@ -74,8 +74,8 @@ class SetupPanel(Card):
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(pane(column(self._forms, row(self._data_fold, None), self.data, None)))
-        scroll.widget().setAutoFillBackground(False)
+        scroll.setWidget(content := pane(column(self._forms, row(self._data_fold, None), self.data, None)))
+        content.setAutoFillBackground(False)
         scroll.viewport().setAutoFillBackground(False)
         self.body.addLayout(column(self.methods, (scroll, 1), self.readiness, row(self.to_label, None)))
         self.methods.currentIndexChanged.connect(self._show_method)
@@ -110,7 +110,7 @@ class SetupPanel(Card):
     def refresh(self) -> None:
         chosen = self.start_from.currentData()
         self.start_from.clear()
-        self.start_from.addItem("nothing", None)
+        self.start_from.addItem("no model", None)
         for name in self.method.built_in:
             self.start_from.addItem(f"{name} (built in)", name)
         for model in self._workspace.project.current(Model):
