@@ -107,6 +107,15 @@ def test_the_clock_sees_what_it_claims_to_see(jitter_s, at_s):
     assert gaps.places == [pytest.approx(at_s * RATE_HZ, abs=BLOCK)]
 
 
+def test_blocks_that_come_in_bursts_still_show_a_loss_shorter_than_a_burst():
+    for losses in ([], [(2.0, 0.1)]):
+        bursts = clock(4)
+        bursts[:, 1] = np.ceil(bursts[:, 1] / 0.125) * 0.125 + sum(
+            s * (bursts[:, 1] > 5000 + at) for at, s in losses
+        )
+        assert len(clock_gaps(bursts, RATE_HZ).places) == len(losses)
+
+
 def test_the_clock_counts_the_losses_of_a_long_take():
     gaps = clock_gaps(clock(3600, 0.002, 5e-5, losses=[(100, 0.01), (2000, 2.0)]), RATE_HZ)
     assert np.divide(gaps.places, RATE_HZ) == pytest.approx([100, 2000], abs=0.03)

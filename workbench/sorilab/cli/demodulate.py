@@ -34,7 +34,7 @@ def demodulate(
         print_json(done)
         return
     print(
-        f"Wrote {done.path}. The carrier was at {done.carrier_hz:,.1f} Hz, and drifted {done.drift_hz:.1f} Hz."
+        f"Wrote {done.path}. The carrier was at {done.carrier_hz:,.1f} Hz and drifted {done.drift_hz:.1f} Hz."
     )
     levels = zip(done.channels, done.levels_dbfs, strict=True)
     print_table([{"channel": channel, "carrier (dBFS)": level} for channel, level in levels])

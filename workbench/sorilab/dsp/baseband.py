@@ -48,7 +48,7 @@ def require_room(rate_hz: int, carrier_hz: float) -> None:
         )
 
 
-def phasors(turns: NDArray[np.float64]) -> Baseband:
+def phasors(turns: NDArray[np.floating]) -> Baseband:
     """exp(2πi · turns). Whole turns are dropped in double precision, so hours of them lose nothing."""
     radians = ((turns - np.rint(turns)) * (2 * np.pi)).astype(np.float32)
     unit = np.empty(radians.shape, np.complex64)

@@ -69,7 +69,7 @@ _TONGUE = list(SURFACES).index("tongue")
 
 def positions_mm(mouth: Floats) -> Floats:
     """(points, surfaces, 3), from (points, movers) away from rest."""
-    return _RESTS + (mouth @ _MOVES.reshape(len(MOVERS), -1)).reshape(len(mouth), -1, 3)
+    return np.asarray(_RESTS + (mouth @ _MOVES.reshape(len(MOVERS), -1)).reshape(len(mouth), -1, 3))
 
 
 def reflections(positions: Floats, carrier_hz: float) -> NDArray[np.complex128]:

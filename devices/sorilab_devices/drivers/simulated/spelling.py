@@ -40,8 +40,8 @@ _ENGLISH = _table(
     "(?<=.[td])ed$=ih d, (?<=.[pkshf])ed$=t, (?<=...)ed$=d, (?<=[sxzh])es$=ih z, (?<=..)e(?=s?$)=,"
     "aM=ey, eM=i, iM=ay, oM=ow, uM=u, a$=ax, e$=i, i$=i, o$=ow, o(?=ld)=ow, a=ae, e=e, i=ih, o=aw, u=uh,"
     "y(?=[aeiou])=y, (?<=^C)y$=ay, (?<=^CC)y$=ay, y$=i, y=ih, c(?=[eiy])=s, g(?=e$)=j, ss=s,"
-    "(?<=[kpt]e)s$=s, (?<=[bdglmnrvwye])s$=z, x=k s, cc?=k, q=k, bb?=b, dd?=d, ff?=f, gg?=g, h=h, j=j, k=k, ll?=l, mm?=m,"
-    "nn?=n, pp?=p, rr?=r, s=s, tt?=t, v=v, w=w, zz?=z"
+    "(?<=[kpt]e)s$=s, (?<=[bdglmnrvwye])s$=z, x=k s, cc?=k, q=k, bb?=b, dd?=d, ff?=f, gg?=g, h=h, j=j,"
+    "k=k, ll?=l, mm?=m, nn?=n, pp?=p, rr?=r, s=s, tt?=t, v=v, w=w, zz?=z"
 )
 _ENGLISH_RULES = re.compile(
     "|".join(f"({rule})" for rule in _ENGLISH).replace("M", "(?=Ce[sd]?$)").replace("C", "[^aeiou]")

@@ -55,7 +55,8 @@ def _pulses(turns: Floats, pitch_hz: Floats) -> Floats:
     """The slope of the air flow through the folds, which swells and is cut off in every period."""
     # Each sample is the mean slope over its own span, which keeps the closure from aliasing.
     opened = np.minimum(turns % 1 / OPEN_SHARE, 1)
-    return np.diff(opened**2 - opened**3, prepend=0) * OPEN_SHARE * VOICE_RATE_HZ / pitch_hz
+    slope: Floats = np.diff(opened**2 - opened**3, prepend=0)
+    return slope * OPEN_SHARE * VOICE_RATE_HZ / pitch_hz
 
 
 def speak(moves: Gestures, voice: Voice, rng: np.random.Generator) -> tuple[NDArray[np.float32], Floats]:

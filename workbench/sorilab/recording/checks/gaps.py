@@ -14,6 +14,7 @@ WINDOW_S = 0.25
 # A block may come late and the next ones catch up, but after a loss they all stay late. The two clocks
 # also drift apart, by up to a part in 10,000, so only so many windows before and after are compared.
 WINDOWS_BEFORE, WINDOWS_AFTER = 4, 16
+WINDOWS_TO_CONFIRM = 2
 FINEST_CLOCK_S = 0.001
 ZEROS = 32
 
@@ -60,18 +61,20 @@ def clock_gaps(clock: NDArray[np.float64], rate_hz: int) -> Gaps | None:
     # Windows are spans of the clock's time, so all the blocks that a stall held back fall in one.
     windows = (time_s[-1:] - time_s) // WINDOW_S
     starts = np.flatnonzero(np.diff(windows, prepend=np.nan))
-    if len(starts) < 3:
+    if len(starts) <= WINDOWS_TO_CONFIRM:
         return None
     earliest_s = np.minimum.reduceat(lag_s, starts)
-    jitter_s = float(np.median(np.maximum.reduceat(lag_s, starts) - earliest_s))
+    # Where blocks come in bursts, the last of each burst is far steadier than the rest, to within a block.
+    block_s = np.median(np.diff(delivered)) / rate_hz
+    of_bursts_s = np.quantile(np.abs(np.diff(earliest_s)), 0.75) + block_s
+    jitter_s = float(min(np.median(np.maximum.reduceat(lag_s, starts) - earliest_s), of_bursts_s))
     smallest_s = max(FINEST_CLOCK_S, 2 * jitter_s)
 
     view = np.lib.stride_tricks.sliding_window_view
     after_s = view(np.pad(earliest_s, (0, WINDOWS_AFTER - 1), "edge"), WINDOWS_AFTER).min(axis=1)
     before_s = view(np.pad(earliest_s, (WINDOWS_BEFORE - 1, 0), "edge"), WINDOWS_BEFORE).min(axis=1)
     steps_s = after_s[1:] - before_s[:-1]
-    if time_s[-1] - time_s[starts[-1]] < WINDOW_S / 2:
-        steps_s[-1] = 0  # The take ends in a stall, and whether it would have caught up is not known.
+    steps_s[1 - WINDOWS_TO_CONFIRM :] = 0  # Whether the last blocks would have caught up is not known.
 
     places, lost_s, last = [], 0.0, -WINDOWS_BEFORE
     for window in np.flatnonzero(steps_s > smallest_s).tolist():
@@ -96,7 +99,7 @@ class ZeroRuns:
     def add(self, receivers: Piece, start: int) -> None:
         whole = receivers.shape[1] // ZEROS * ZEROS
         runs = receivers[:, :whole].reshape(len(receivers), -1, ZEROS)
-        silent = ~runs[:, :, 0].any(axis=0)
+        silent = np.asarray(~runs[:, :, 0].any(axis=0))
         silent[silent] = ~runs[:, silent].any(axis=(0, 2))
         states = np.append(self._was_silent, silent)
         self._places += (start + ZEROS * np.flatnonzero(states[1:] & ~states[:-1])).tolist()

@@ -32,6 +32,11 @@ class Levels(NamedTuple):
     noise_dbov: float
 
 
+def _is_cut(loud: NDArray[np.bool_]) -> bool:
+    """By the frames from an end of the take inwards. A lone loud frame further in is a key or a pedal."""
+    return bool(loud[0] or loud.sum() > 1)
+
+
 class SpeechCheck:
     """It goes by levels alone, and so takes any loud sound for speech.
 
@@ -110,11 +115,10 @@ class SpeechCheck:
         if not self._setup.prompted:
             return
         loud_db = max(speech_db - EDGE_UNDER_SPEECH_DB, noise_db + OVER_NOISE_DB)
-        # One loud frame is a key or a pedal.
-        if np.sum(self._first > loud_db) > 1:
+        if _is_cut(self._first > loud_db):
             message = "The take starts during speech. Ask the subject to wait for the light."
             yield Finding(flag="cut-off speech", message=message, sample=0)
-        if np.sum(self._last > loud_db) > 1:
+        if _is_cut(self._last[::-1] > loud_db):
             message = "The take ends during speech. Let the subject finish before you stop."
             yield Finding(flag="cut-off speech", message=message, sample=self._samples - 1)
 

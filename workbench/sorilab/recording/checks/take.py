@@ -27,8 +27,9 @@ def check_take(blocks: Iterable[Samples], setup: Setup, delivery: Delivery | Non
 
     samples = 0
     for piece in _pieces(blocks, setup.rate_hz, len(setup.names)):
-        for check in filter(None, (channels, speech, ultrasound)):
-            check.add(piece, samples)
+        for check in (channels, speech, ultrasound):
+            if check:
+                check.add(piece, samples)
         samples += piece.shape[1]
     if not samples:
         return TakeCheck(findings=(Finding(flag="lost samples", message="The take holds no samples."),))
@@ -56,7 +57,7 @@ def _delivery_gaps(delivery: Delivery, rate_hz: int) -> Iterator[Gaps]:
 
 
 def _pieces(blocks: Iterable[Samples], size: int, channels: int) -> Iterator[Piece]:
-    """Pieces of `size` samples, each valid until the next. The last takes the rest too, and is never a stub."""
+    """Pieces of `size` samples, each valid until the next. The last one takes the rest too."""
     held, filled = np.empty((channels, 2 * size), np.float32), 0
     for block in blocks:
         rest = block

@@ -117,7 +117,8 @@ class UltrasoundCheck:
         assert receiver.level_dbfs is not None
         assert receiver.over_noise_db is not None
         if receiver.level_dbfs < strongest_db - WEAK_UNDER_OTHERS_DB:
-            cause = f"{strongest_db - receiver.level_dbfs:.0f} dB under the strongest. Uncover it, and check its gain."
+            under_db = strongest_db - receiver.level_dbfs
+            cause = f"{under_db:.0f} dB under the strongest. Uncover it, and check its gain."
         elif receiver.level_dbfs < WEAK_DBFS:
             cause = f"at {receiver.level_dbfs:.0f} dBFS. Raise the generator's level or the gain."
         elif receiver.over_noise_db < WEAK_OVER_NOISE_DB:
