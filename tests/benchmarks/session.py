@@ -1,8 +1,9 @@
 """A long session in the real window, by keyboard alone: does the last take save as fast as the first?
 
-python -m tests.benchmarks.session [PROMPTS]
+python -m tests.benchmarks.session [PROMPTS [RIG]]
 
-The paper's rig, simulated at four times real time. Each prompt is one short word.
+Each prompt is one short word, on the simulated rig. The `microphone` rig is the sterner test, since
+compressing five channels would hide a cost that grows with the project.
 """
 
 import os
@@ -21,8 +22,8 @@ from sorilab.gui.window import Window
 from sorilab.recording.recorder import Recorder
 from sorilab_projects import Project
 from tests.gui.driving import press
-from tests.gui.record.operator import go_through_checklist, pass_time, set_up, start, wait, wait_for_checks
-from tests.recording.rigging import prompt_list
+from tests.gui.record.operator import go_through_checklist, pass_time, set_up, start, wait
+from tests.recording.rigging import prompt_list, until
 
 WORDS = ["".join(letters) for letters in product("mnlbd", "aiuo", "mnlbd", "aiuo")]
 
@@ -53,7 +54,8 @@ def longest_turn(application):
     return state
 
 
-def main(prompts, folder):
+def main(folder, prompts=1000, rig="microphone"):
+    prompts = int(prompts)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["SORILAB_HOME"] = str(folder / "home")
     application, window, project = QApplication([]), Window(), Project.create(folder / "project")
@@ -61,7 +63,7 @@ def main(prompts, folder):
     prompt_list(project, *(WORDS[n % len(WORDS)] for n in range(prompts)))
     window.show_project(project)
     window.show()
-    live = start(set_up(window, rig="paper", speed=4, seed=1))
+    live = start(set_up(window, rig=rig, speed=16 if rig == "microphone" else 4, seed=1))
     go_through_checklist(live)
     saves, keys, turns = timed_saves(), [], longest_turn(application)
     while live.sitting.phase != "summary":
@@ -73,10 +75,13 @@ def main(prompts, folder):
         before = time.thread_time()
         press(window, "Space")
         keys.append(time.thread_time() - before)
-    wait_for_checks(live)
+    until(lambda: not live.sitting.recorder.busy, application.processEvents, timeout_s=3600)
     print(f"simulated takes: {dict(live.sitting.ledger.counts())}")
     some = max(prompts // 20, 1)
-    for name, costs in (("saving and checking a second of sound", saves), ("the key that stops", keys)):
+    for name, costs in (
+        ("saving and checking, for each second of sound", saves),
+        ("the key that stops", keys),
+    ):
         first, last = 1e3 * median(costs[:some]), 1e3 * median(costs[-some:])
         print(f"{name}: {first:.1f} ms of CPU in the first {some} takes, {last:.1f} ms in the last {some}")
     print(f"longest turn of the window's thread: {1e3 * turns['longest']:.0f} ms of CPU")
@@ -85,4 +90,4 @@ def main(prompts, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(int(sys.argv[1]) if sys.argv[1:] else 1000, Path(scratch))
+        main(Path(scratch), *sys.argv[1:])

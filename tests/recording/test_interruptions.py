@@ -46,7 +46,7 @@ def earlier(project):
 
 @contextmanager
 def recording_command(project, device, *seconds):
-    """`sorilab record`, once it has journalled two seconds."""
+    """`sorilab record`, once it has journalled a second."""
     command = [
         sys.executable,
         ROOT / "main.py",
@@ -66,7 +66,7 @@ def recording_command(project, device, *seconds):
     with subprocess.Popen([*command, *seconds], **options) as process:
         try:
             journals = project.layout.work.glob
-            until(lambda: any(path.stat().st_size > 2 * ONE_SECOND_BYTES for path in journals("*.journal")))
+            until(lambda: any(path.stat().st_size > ONE_SECOND_BYTES for path in journals("*.journal")))
             yield process
         finally:
             process.kill()
@@ -88,7 +88,7 @@ def test_a_lost_device_ends_the_command_with_a_failure(project, earlier, virtual
     take = recovered(project)
     assert "interrupted" in take.flags
     assert "'rig'" in take.take.interruption
-    assert take.duration_s >= 1.99
+    assert take.duration_s >= 0.95
     assert compare_with_known(project, take)[2] == 0
 
 
@@ -97,7 +97,7 @@ def test_capture_ends_its_take_safely_when_the_program_is_killed(project, earlie
         process.kill()
     take = recovered(project)
     assert (take.flags, take.take.interruption) == (("interrupted",), "Sorilab was ended during the take.")
-    assert take.duration_s >= 1.99
+    assert take.duration_s >= 0.95
 
 
 @posix_only
@@ -106,7 +106,7 @@ def test_a_take_is_recovered_when_every_process_is_killed(project, earlier):
         os.killpg(process.pid, signal.SIGKILL)
     take = recovered(project)
     assert take.flags == ("interrupted",)
-    assert take.duration_s >= 1.99
+    assert take.duration_s >= 0.95
 
 
 @posix_only

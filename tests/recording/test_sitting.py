@@ -7,7 +7,7 @@ import pytest
 from sorilab.corpus.projects import check
 from sorilab.corpus.subjects import subject_called
 from sorilab.recording.mirror import open_mirror
-from sorilab.recording.sessions import new_session
+from sorilab.recording.sessions import new_session, store_session
 from sorilab_devices.capture.messages import Cover
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.checklists import Alignment, Reference
@@ -167,6 +167,9 @@ def test_a_session_does_not_mix_simulated_takes_with_real_ones_or_two_formats(pr
     real = project.add(new_session(project, subject_called(project, "S1"), rig))
     with pytest.raises(SorilabError, match="takes of S1_s1 are real"):
         sit(real)
+    made_up = new_session(project, subject_called(project, "Ara", simulated=True), rig)
+    with pytest.raises(SorilabError, match="Ara is a simulated subject"):
+        store_session(project, made_up, simulated=False)
     with pytest.raises(SorilabError, match="1 channel of 24 bits at 48,000 Hz"):
         sit(sit(rig=rig).recorder.session, rig=rig.replace(rate_hz=16_000))
 

@@ -73,6 +73,11 @@ class Rig(Frozen):
         return ("microphone", *(f"receiver {n}" for n in range(1, len(self.inputs))))
 
     @property
+    def sample_format(self) -> str:
+        channels = f"{len(self.inputs)} channels" if self.receiver_inputs else "1 channel"
+        return f"{channels} of {self.bits} bits at {self.rate_hz:,} Hz"
+
+    @property
     def bytes_per_s(self) -> int:
         """The size of a take before it is compressed."""
         return self.rate_hz * len(self.inputs) * (2 if self.bits == 16 else 4)

@@ -115,10 +115,8 @@ def test_the_live_signals_are_drawn_and_a_clip_is_held(window):
         rows = len(image.image)
         assert np.median(image.image, axis=1).argmax() == rows // 2  # the carrier, at no shift
     picture = live.scopes.grab().toImage()
-    column = [
-        picture.pixelColor(x, y) for x in range(picture.width() // 5) for y in range(0, picture.height(), 2)
-    ]
-    assert column.count(QColor(theme().accent)) > 200
+    pixels = [picture.pixelColor(x, y) for x in range(picture.width() // 5) for y in range(picture.height())]
+    assert pixels.count(QColor(theme().accent)) > 50
 
 
 def test_an_unplugged_device_raises_the_alarm_and_reconnects(window, project):

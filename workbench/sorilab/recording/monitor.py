@@ -42,17 +42,18 @@ class Monitor:
         self.voice = np.zeros(0, np.float32)
         self.band = np.zeros((0, receivers), np.complex64)
         self.band_samples = 0
-        self._ring, self._rate_hz, self._read = ring, rig.rate_hz, 0
+        self._ring, self._rig, self._read = ring, rig, 0
         self._to_voice = soxr.ResampleStream(rig.rate_hz, VOICE_RATE_HZ, 1, quality="LQ")
-        self._demodulator = Demodulator(rig.rate_hz, rig.carrier_hz, receivers) if receivers else None
+        self._demodulator: Demodulator | None = None
 
     @property
     def time_s(self) -> float:
         """Since the stream was opened."""
-        return self._read / self._rate_hz
+        return self._read / self._rig.rate_hz
 
     def update(self) -> None:
-        block, self._read = self._ring.read(self._read)
+        expected = self._read
+        block, self._read = self._ring.read(expected)
         if len(block) == 0:
             return
         by_channel = to_floats(np.ascontiguousarray(block.T))
@@ -61,7 +62,11 @@ class Monitor:
         self.clipped |= peaks >= FULL_SCALE
         voice = self._to_voice.resample_chunk(by_channel[0])
         self.voice = np.concatenate([self.voice, voice])[-HISTORY_S * VOICE_RATE_HZ :]
-        if self._demodulator:
+        if self._rig.receiver_inputs:
+            # After a stall of this process, a seam in the baseband would look like a gap in the take.
+            if self._demodulator is None or self._read - len(block) > expected:
+                self._demodulator = Demodulator(self._rig.rate_hz, self._rig.carrier_hz, self.band.shape[1])
+                self.band = self.band[:0]
             band = self._demodulator.process(by_channel[1:].T)
             self.band = np.concatenate([self.band, band])[-HISTORY_S * BASEBAND_RATE_HZ :]
             self.band_samples += len(band)

@@ -6,7 +6,6 @@ from typing import Literal
 from sorilab.corpus.lookup import normal
 from sorilab.recording.profiles import usual_checklist
 from sorilab.recording.prompts import in_order
-from sorilab.wording import counted
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.checklists import Checklist
 from sorilab_projects.records.prompts import Prompt, PromptList
@@ -56,6 +55,8 @@ def new_session(
 
 def store_session(project: Project, session: Session, simulated: bool) -> Session:
     """Stores a new session, or the next version of one that goes on with another rig or checklist."""
+    if (subject := project.latest(Subject, session.subject)).simulated and not simulated:
+        raise SorilabError(f"{subject.name} is a simulated subject. Add a new subject for real takes.")
     if project.find(session.id) is None:
         return project.add(session.replace(simulated=simulated))
     stored = project.latest(Session, session.key)
@@ -64,15 +65,13 @@ def store_session(project: Project, session: Session, simulated: bool) -> Sessio
         raise SorilabError(
             f"The takes of {stored.name} are {kind}. Choose a {kind} device, or a new session."
         )
-    if _format(stored.rig) != _format(session.rig):
-        raise SorilabError(f"{stored.name} has {_format(stored.rig)}. Choose such a rig, or a new session.")
+    if stored.rig.sample_format != session.rig.sample_format:
+        raise SorilabError(
+            f"{stored.name} has {stored.rig.sample_format}. Choose such a rig, or a new session."
+        )
     if (stored.rig, stored.checklist) == (session.rig, session.checklist):
         return stored
     return project.settle(stored, rig=session.rig, checklist=session.checklist)
-
-
-def _format(rig: Rig) -> str:
-    return f"{counted(len(rig.inputs), 'channel')} of {rig.bits} bits at {rig.rate_hz:,} Hz"
 
 
 def prompts_done(project: Project) -> Counter[str]:

@@ -106,7 +106,7 @@ class ChecklistStage(Stage):
         if not item.unit:
             self.fields.append(box := QCheckBox(as_caption(item.text)))
             box.setMinimumHeight(26)
-            box.setStyleSheet("QCheckBox:focus { font-weight: 600; }")
+            box.setStyleSheet("QCheckBox:focus { color: palette(highlight); }")
             box.toggled.connect(self._enable)
             box.clicked.connect(lambda ticked: ticked and move_on())
             return box

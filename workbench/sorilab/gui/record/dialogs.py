@@ -14,7 +14,6 @@ from sorilab.gui.widgets.text import label
 from sorilab.recording.profiles import CHECKLISTS, RIGS, Profile, Profiles, checklist_items, checklist_text
 from sorilab.recording.sessions import store_subject
 from sorilab_projects import Project, SorilabError
-from sorilab_projects.records.base import Record
 from sorilab_projects.records.checklists import Checklist
 from sorilab_projects.records.rigs import Rig
 from sorilab_projects.records.subjects import Subject
@@ -27,7 +26,7 @@ class Editor(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(620)
         self._save = save
         self.problem = label("", "danger", wrap=True)
         self.save_button = Button("Save", self._try_to_save, primary=True)
@@ -48,7 +47,7 @@ class Editor(QDialog):
 def edit_subject(
     parent: QWidget, project: Project, subject: Subject, done: Callable[[Subject], object]
 ) -> Editor:
-    person = SettingsForm(subject, leave_out=[*Record.model_fields, "consent"])
+    person = SettingsForm(subject, leave_out=set(Subject.model_fields) - {"name", "sex", "language", "notes"})
     consent = SettingsForm(subject.consent)
     return Editor(
         parent,

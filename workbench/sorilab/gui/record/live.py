@@ -90,8 +90,8 @@ class LivePage(QWidget):
         self._polls += 1
         if self._polls % POLLS_A_DISK_LOOK == 0:
             self.progress.refresh_room()
+        self.meters.follow(recorder.monitor, alive=recorder.capture.delivering)
         if self._polls % POLLS_A_PICTURE == 0 and self.isVisible():
-            self.meters.follow(recorder.monitor, alive=recorder.capture.delivering)
             self.scopes.follow(recorder.monitor)
             self.stages[self.sitting.phase].tick()
 

@@ -12,7 +12,7 @@ from sorilab.recording.monitor import SILENCE_DB, Monitor
 
 RANGE_DB = 60.0
 HOT_DB = -6.0
-FALL_DB_A_FRAME = 1.5
+FALL_DB_PER_S = 20.0
 OFFSET_RANGE_DB = 12.0
 ROW_HEIGHT, BAR_HEIGHT, GAP = 28, 10, 8
 
@@ -65,9 +65,11 @@ class Meters(Bars):
         self.setToolTip("Peak levels in dB of full scale. CLIP stays until the next take, or a click.")
         self.peaks_db = np.full(len(names), SILENCE_DB)
         self._clipped = np.zeros(len(names), bool)
+        self._time_s = 0.0
 
     def follow(self, monitor: Monitor, *, alive: bool) -> None:
-        fallen_db = self.peaks_db - FALL_DB_A_FRAME
+        fallen_db = self.peaks_db - FALL_DB_PER_S * abs(monitor.time_s - self._time_s)
+        self._time_s = monitor.time_s
         self.peaks_db = (
             np.maximum(monitor.peaks_db, fallen_db) if alive else np.full_like(fallen_db, SILENCE_DB)
         )

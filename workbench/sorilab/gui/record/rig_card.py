@@ -84,7 +84,7 @@ class RigCard(Card):
 
     def describe(self) -> None:
         rig, device = self.rigs.value, self.devices.value
-        self.facts.setText(rig.description if rig else "")
+        self.facts.setText(f"{rig.sample_format}. {rig.description}" if rig else "")
         driver = self._drivers.get(device.driver) if device else None
         self.options.setEnabled(bool(driver and driver.options.model_fields))
         problems = [*(self._listing.problems if self._listing else ()), device.unusable if device else ""]

@@ -52,7 +52,7 @@ class SetupPage(QWidget):
                 "Prompts", lambda session: one.name if (one := self._lists.get(session.prompts)) else "none"
             ),
             Column("Done", self._progress),
-            Column("Rig", lambda session: f"{session.rig.name} on {session.rig.device}"),
+            Column("Rig", lambda session: " on ".join(filter(None, [session.rig.name, session.rig.device]))),
             Column("Data", lambda session: "simulated" if session.simulated else "real"),
             Column("Date", lambda session: f"{session.created.astimezone():%Y-%m-%d %H:%M}", stretch=True),
         ]
