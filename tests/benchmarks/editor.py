@@ -1,10 +1,12 @@
-"""The Label screen beside Praat's LongSound editor: showing 10 s with a spectrogram, and showing the whole.
+"""The Label screen beside Praat's editor: showing 10 s with a spectrogram, and showing the whole.
 
-    xvfb-run -a -s "-screen 0 1366x768x24" python -m tests.benchmarks.editor [--scale 10] [--only hour]
+    python -m tests.benchmarks.editor [--scale 10] [--only hour]
 
-It needs Linux, `praat` and SORILAB_TEST_DATA. Each program runs in a process of its own, and a figure is
-that process's CPU time, over all its threads, from the request until the view is drawn and it is idle.
-Every 10 s view is of sound that was not shown before. Praat gets no labels, and no pitch or formants.
+It needs Linux, `praat`, `Xvfb` and SORILAB_TEST_DATA. Each program runs in a process of its own, in a window
+of the same size. A time is the CPU time of that process and of the display server, which does part of
+Praat's drawing, from the request until both are idle. Every 10 s view is of sound not shown before.
+Praat gets no labels, pitch or formants. It opens the rig as a LongSound, and the hour as a Sound, since
+a LongSound shows no more than ten minutes at once.
 """
 
 import argparse
@@ -14,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -21,6 +24,8 @@ from statistics import median
 VIEW_S = 10
 PLACES = (0.2, 0.35, 0.5, 0.65, 0.8)
 CASES = {"rig": "5 × 192 kHz, 24 bit, simulated", "hour": "16 kHz speech with 5,000 labels an hour"}
+WINDOW = (1366, 720)
+OPENERS = {"rig": "Open long sound file", "hour": "Read from file"}
 SECONDS = {"rig": 600, "hour": 3600}
 
 
@@ -76,22 +81,27 @@ def peak_mb(pid):
     return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
-def cpu_s(pid):
-    tasks = Path(f"/proc/{pid}/task").glob("*/schedstat")
+def cpu_s(*pids):
+    tasks = (task for pid in pids for task in Path(f"/proc/{pid}/task").glob("*/schedstat"))
     return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
 
 
-def cpu_when_idle(pid):
+def cpu_when_idle(*pids):
     last = -1.0
-    while (now := cpu_s(pid)) - last > 0.001:
+    while (now := cpu_s(*pids)) - last > 0.0005:
         last = now
-        time.sleep(0.7)
+        time.sleep(0.5)
     return now
 
 
-def time_praat(folder, seconds):
+def time_praat(folder, seconds, opener, server):
     # With a home of its own, `--send` reaches this Praat and no other.
     environment = os.environ | {"HOME": str(folder), "NO_AT_BRIDGE": "1"}
+    (folder / ".praat-dir").mkdir(exist_ok=True)
+    sizes = zip(("Width", "Height"), WINDOW, strict=True)
+    (folder / ".praat-dir" / "prefs5").write_text(
+        "".join(f"FunctionEditor.shell{a}: {b}\n" for a, b in sizes)
+    )
     script, done = folder / "step.praat", folder / "done"
     quiet = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
@@ -105,37 +115,34 @@ def time_praat(folder, seconds):
             assert praat.poll() is None, "Praat has ended"
             assert time.monotonic() < deadline, "Praat did not finish its script"
             time.sleep(0.1)
-        return cpu_when_idle(praat.pid)
+        return cpu_when_idle(praat.pid, server)
 
     def send(*lines):
-        before = cpu_when_idle(praat.pid)
+        before = cpu_s(praat.pid, server)
         write(*lines)
         subprocess.run(["praat", "--send", script], check=True, **quiet)
         return wait() - before
 
-    def in_editor(*lines):
-        return send("editor: 1", *lines, "endeditor")
+    def in_editor(line):
+        return send("editor: 1", line, "endeditor") - idle
 
-    only_spectrogram = f'Show analyses: "yes", "no", "no", "no", "no", {VIEW_S + 0.1}'
-    write(
-        f'Open long sound file: "{folder / "sound.wav"}"', "View", "editor: 1", only_spectrogram, "endeditor"
-    )
+    write()
     praat = subprocess.Popen(["praat", "--new-send", script], **quiet)
     try:
-        opening = wait()
-        idle = median(in_editor() for _ in range(3))
-        views = [in_editor(f"Zoom: {place * seconds}, {place * seconds + VIEW_S}") - idle for place in PLACES]
-        wholes = []
-        for _ in range(3):
-            in_editor("Zoom: 0, 1")
-            wholes.append(in_editor("Show all") - idle)
+        wait()
+        idle = median(send() for _ in range(3))
+        send(f'{opener}: "{folder / "sound.wav"}"', "View" if "long" in opener else "View & Edit")
+        in_editor(f'Show analyses: "yes", "no", "no", "no", "no", {VIEW_S + 0.1}')
+        opening = cpu_s(praat.pid)
+        views = [in_editor(f"Zoom: {place * seconds}, {place * seconds + VIEW_S}") for place in PLACES]
+        wholes = [(in_editor("Zoom: 0, 1"), in_editor("Show all"))[1] for _ in range(3)]
         return {"open": opening, "view": median(views), "whole": median(wholes), "mb": peak_mb(praat.pid)}
     finally:
         praat.kill()
         praat.wait()
 
 
-def time_sorilab(folder):
+def time_sorilab(folder, server):
     """Runs in the measured process."""
     from PySide6.QtCore import QEventLoop
     from PySide6.QtWidgets import QApplication
@@ -145,7 +152,7 @@ def time_sorilab(folder):
 
     application = QApplication(["sorilab"])
     window = Window()
-    window.resize(1366, 720)
+    window.resize(*WINDOW)
     window.show_project(Project.open(folder / "project"))
     window.show()
     window.go_to("label")
@@ -153,13 +160,14 @@ def time_sorilab(folder):
     canvas = editor.canvas
 
     def timed(action):
-        before = time.process_time()
+        before = time.process_time() + cpu_s(server)
         action()
         while canvas.pictures.waiting:
             application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         application.processEvents()
-        canvas.repaint()
-        return time.process_time() - before
+        time.sleep(0.1)
+        application.processEvents()
+        return time.process_time() + cpu_s(server) - before
 
     def show(start_s, stop_s):
         rate_hz = canvas.view.rate_hz
@@ -187,28 +195,42 @@ def time_sorilab(folder):
     print(json.dumps(figures))
 
 
+@contextmanager
+def display_server():
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1366x768x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
+        try:
+            yield server.pid
+        finally:
+            server.terminate()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="times the usual length")
     parser.add_argument("--only", choices=CASES)
     parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--server", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.measure:
-        time_sorilab(arguments.measure)
+        time_sorilab(arguments.measure, arguments.server)
         return
     for case in [arguments.only] if arguments.only else CASES:
         seconds = round(SECONDS[case] * arguments.scale)
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            make_case(case, seconds, folder)
-            theirs = time_praat(folder, seconds)
-            environment = os.environ | {
-                "SORILAB_HOME": scratch,
-                "QT_QPA_PLATFORM": "xcb",
-                "OMP_NUM_THREADS": "1",
-            }
-            command = [sys.executable, "-m", "tests.benchmarks.editor", "--measure", scratch]
-            ours = json.loads(subprocess.check_output(command, env=environment))
+        with tempfile.TemporaryDirectory() as scratch, display_server() as server:
+            make_case(case, seconds, Path(scratch))
+            theirs = time_praat(Path(scratch), seconds, OPENERS[case], server)
+            environment = os.environ | {"SORILAB_HOME": scratch, "QT_QPA_PLATFORM": "xcb"}
+            command = [
+                sys.executable,
+                "-m",
+                "tests.benchmarks.editor",
+                "--measure",
+                scratch,
+                f"--server={server}",
+            ]
+            ours = json.loads(subprocess.check_output(command, env=environment | {"OMP_NUM_THREADS": "1"}))
         print(f"{seconds / 60:g} min of {CASES[case]}")
         for name, value in ours.items():
             unit, scale = ("MB", 1) if name == "mb" else ("ms", 1000)

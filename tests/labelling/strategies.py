@@ -31,7 +31,7 @@ def edit(draw, tier, length=LENGTH):
     if name == "split":
         return edits.split(tier, draw(place), length)
     if name == "merge":
-        return edits.merge(tier, draw(place), length)
+        return edits.merge(tier, first := draw(place), draw(st.just(first) | place), length)
     if name == "move":
         return edits.move_boundary(tier, draw(place), draw(place), length)
     if name == "text" and (tier.labels or tier.kind != "point"):

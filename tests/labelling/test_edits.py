@@ -77,11 +77,12 @@ def test_boundaries_can_be_placed_before_anything_is_labelled():
 
 def test_a_split_leaves_the_text_on_the_left_and_a_merge_joins_texts():
     assert edits.split(WORDS, 14, LENGTH).labels[1:3] == ((10, 14, "b"), (14, 20, ""))
-    assert edits.merge(WORDS, 10, LENGTH).labels[0] == (5, 20, "a b")
+    assert edits.merge(WORDS, 10, 10, LENGTH).labels[0] == (5, 20, "a b")
+    assert edits.merge(WORDS, 10, 30, LENGTH).labels == ((5, 35, "a b c"),)
 
 
 def test_merging_speech_keeps_the_left_state():
-    assert edits.merge(speech_tier(np.int8([0, 0, 1])), 2, 3).labels == ((0, 3, NON_SPEECH),)
+    assert edits.merge(speech_tier(np.int8([0, 0, 1])), 2, 2, 3).labels == ((0, 3, NON_SPEECH),)
 
 
 def test_a_boundary_stops_short_of_emptying_a_label_but_may_close_a_gap():

@@ -16,7 +16,7 @@ def test_the_spectrogram_matches_scipy():
     noise = np.random.default_rng(1).normal(size=8000).astype(np.float32)
     picture = spectrogram(noise, 8000, 0, 1, 200, 0.0101)
     taper = get_window("hann", 162)[1::2]
-    peer = ShortTimeFFT(taper, 40, 8000, mfft=256, scale_to="magnitude").stft(noise, 0, 200, k_offset=20)
+    peer = ShortTimeFFT(taper, 40, 8000, mfft=128, scale_to="magnitude").stft(noise, 0, 200, k_offset=20)
     assert picture.db == pytest.approx(20 * np.log10(2 * np.abs(peer)), abs=0.05)
     assert picture.frequencies_hz[[0, -1]] == pytest.approx([0, 4000])
 

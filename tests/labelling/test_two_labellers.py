@@ -100,7 +100,7 @@ def test_adjudication_walks_the_disagreements_and_leaves_the_agreement_as_it_was
     assert versions.speech_frames(project, doubled).frames[55:60].tolist() == [-1] * 5
 
     desk = Desk(OpenTake(project, doubled, "Cy"))
-    assert desk.open_disputes() == [(55, 60)]
+    assert desk.open_disputes().tolist() == [[55, 60]]
     desk.fill(desk.take.opinions[1].frames)
     desk.take.accept()
     assert versions.speech_frames(project, doubled).frames.tolist() == [0] * 18 + [1] * 37 + [0] * 45

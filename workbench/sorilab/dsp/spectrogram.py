@@ -10,7 +10,8 @@ from sorilab.dsp.framing import frames
 from sorilab.dsp.stft import Stft, power
 
 FLOOR_DB = -160.0
-_MIN_FFT = 256
+_MIN_FFT = 128
+_BLOCK_VALUES = 1 << 15
 
 
 class Sliceable(Protocol):
@@ -64,14 +65,30 @@ def spectrogram(
     lead = min(first, margin)
     piece = np.zeros((lead + last - first + margin) * step, np.float32)
     heard = sound[(first - lead) * step : (last + margin) * step]
-    piece[: len(heard)] = np.nan_to_num(heard, posinf=1, neginf=-1)
-    taper = Stft(window, hop, "hann").window
+    piece[: len(heard)] = heard
+    piece[~np.isfinite(piece)] = 0
     framed = frames(piece, window, hop)[lead * averaged : (lead + last - first) * averaged]
-    size = max(2 * fft.next_fast_len(window // 2 + 1, real=True), _MIN_FFT)
-    powers = power(fft.rfft(framed * (taper * 2 / taper.sum()), size, overwrite_x=True))
-    mean = powers.reshape(last - first, averaged, -1).mean(axis=1)
-    db = 10 * np.log10(np.ascontiguousarray(mean.T) + np.float32(10 ** (FLOOR_DB / 10)))
+    size = max(2 * fft.next_fast_len(2 * window // 3, real=True), _MIN_FFT)
+    db = 10 * np.log10(_mean_powers(framed, averaged, size).T + np.float32(10 ** (FLOOR_DB / 10)))
     half_row_hz = rate_hz / size / 2
     return Spectrogram(
         db, first * step / rate_hz, last * step / rate_hz, -half_row_hz, rate_hz / 2 + half_row_hz
     )
+
+
+def _mean_powers(framed: NDArray[np.float32], averaged: int, size: int) -> NDArray[np.float32]:
+    """(columns, size // 2 + 1): the mean power of each `averaged` rows of (frames, window_samples).
+
+    It goes a block at a time, which stays in the processor's cache and keeps memory flat.
+    """
+    window = framed.shape[1]
+    taper = Stft(window, window, "hann").window
+    taper = taper * np.float32(2 / taper.sum() / np.sqrt(averaged))
+    means = np.empty((len(framed) // averaged, size // 2 + 1), np.float32)
+    padded = np.zeros((max(_BLOCK_VALUES // size // averaged, 1) * averaged, size), np.float32)
+    for start in range(0, len(framed), len(padded)):
+        block = framed[start : start + len(padded)]
+        np.multiply(block, taper, out=padded[: len(block), :window])
+        powers = power(fft.rfft(padded[: len(block)])).reshape(-1, averaged, means.shape[1])
+        means[start // averaged :][: len(powers)] = powers.sum(axis=1)
+    return means

@@ -72,7 +72,7 @@ class LabellerAgreement:
         if same := sum(take.same_prelabels for take in self.takes):
             notes.append(
                 f"In {same} of {len(self.takes)} takes both began from the same pre-labels. What neither "
-                "corrected counts as agreement, so two people working from nothing would agree less."
+                "corrected counts as agreement, so two people working from nothing may agree less."
             )
         if self.first == self.second:
             notes.append("Both versions carry one name, so this is one person's agreement with themselves.")

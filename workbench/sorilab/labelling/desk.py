@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sorilab.labelling import edits
 from sorilab.labelling.agreement import disagreements
@@ -20,15 +21,17 @@ from sorilab.labelling.tiers import (
     NON_SPEECH,
     SPEECH,
     SPEECH_TIER,
-    STATES,
     UNLABELLED,
     Frames,
     Label,
     Tier,
-    runs,
+    TierKind,
     speech_tier,
 )
 from sorilab_projects import SorilabError
+
+Places = NDArray[np.int64]
+"""(places, 2): the frames at which each starts and stops."""
 
 
 class Selection(NamedTuple):
@@ -65,18 +68,17 @@ class Desk:
         return next((tier for tier in self.take.tiers if tier.name == self._active), self.take.tier())
 
     @cached_property
-    def places(self) -> list[tuple[int, int]]:
+    def places(self) -> Places:
         """Frames to check: disagreements in order of time, or else doubtful pre-labels, the worst first."""
         if self.take.role == "adjudicate":
-            return disagreements([opinion.frames for opinion in self.take.opinions])
-        return [] if self.take.probability is None else doubtful_places(self.take.probability)
+            found = disagreements([opinion.frames for opinion in self.take.opinions])
+        else:
+            found = [] if self.take.probability is None else doubtful_places(self.take.probability)
+        return np.array(found, dtype=np.int64).reshape(-1, 2)
 
-    def open_disputes(self) -> list[tuple[int, int]]:
+    def open_disputes(self) -> Places:
         """The disagreements in which some frame is still not labelled."""
-        if self.take.role != "adjudicate":
-            return []
-        unlabelled = np.r_[0, np.cumsum(self.take.frames() < 0)]
-        return [(start, stop) for start, stop in self.places if unlabelled[stop] > unlabelled[start]]
+        return self.places[self._open_places()]
 
     def to_units(self, sample: float, tier: Tier) -> int:
         """The nearest time that the tier can hold."""
@@ -87,6 +89,14 @@ class Desk:
 
     def activate(self, name: str) -> None:
         self._active = name
+
+    def add_tier(self, name: str, kind: TierKind) -> None:
+        self.take.add_tier(name.strip(), kind)
+        self._active = name.strip()
+
+    def rename_tier(self, name: str) -> None:
+        self.take.rename_tier(self.tier.name, name.strip())
+        self._active = name.strip()
 
     def step_tier(self, direction: int) -> None:
         names = [tier.name for tier in self.take.tiers]
@@ -132,18 +142,17 @@ class Desk:
         if self.tier.kind == "point":
             self.step_boundary(direction)
         elif edge != (other := self._next_boundary(edge, direction)):
-            self._select(min(edge, other), max(edge, other))
+            self._select(*sorted((self._next_boundary(other, -direction), other)))
 
     def step_place(self, direction: int) -> str:
         """Selects the next place to check, and says which it is."""
         disputes = self.take.role == "adjudicate"
-        if not self.places:
+        if not len(self.places):
             raise SorilabError("The two agree on every frame." if disputes else "No place here is in doubt.")
         first = -1 if direction > 0 else 0
-        self._place = ((first if self._place is None else self._place) + direction) % len(self.places)
-        self._active = SPEECH_TIER
-        self._select(*self.places[self._place])
-        return f"{'Disagreement' if disputes else 'Doubtful place'} {self._place + 1} of {len(self.places)}"
+        place = ((first if self._place is None else self._place) + direction) % len(self.places)
+        self._go_to_place(place)
+        return f"{'Disagreement' if disputes else 'Doubtful place'} {place + 1} of {len(self.places)}"
 
     def mark(self, state: str) -> None:
         """Gives the selection a speech state. With only a cursor, the interval that it is in gets it."""
@@ -170,19 +179,17 @@ class Desk:
         if opinion >= len(self.take.opinions):
             raise SorilabError("There is no second opinion to take: this take is not being adjudicated.")
         self._active = SPEECH_TIER
-        tier, (start, stop) = self.tier, self._target
-        for first, last, value in runs(self.take.opinions[opinion].frames[start:stop]):
-            tier = edits.paint(tier, start + first, start + last, STATES[value], self._length)
-        self.take.apply(tier)
+        frames, (start, stop) = self.take.frames(), self._target
+        frames[start:stop] = self.take.opinions[opinion].frames[start:stop]
+        self.take.apply(speech_tier(frames))
         self.go_to_dispute(stop)
 
     def go_to_dispute(self, from_frame: int = 0) -> None:
         """Selects the next disagreement that is still open, if there is one."""
-        if waiting := self.open_disputes():
-            self._active = SPEECH_TIER
-            following = next((place for place in waiting if place[0] >= from_frame), waiting[0])
-            self._place = self.places.index(following)
-            self._select(*following)
+        waiting = self._open_places()
+        if waiting.size:
+            following = np.searchsorted(self.places[waiting, 0], from_frame) % waiting.size
+            self._go_to_place(int(waiting[following]))
 
     def split(self, at: int | None = None) -> None:
         """Adds a boundary at `at`, or at the cursor, or at both ends of the selection."""
@@ -197,9 +204,7 @@ class Desk:
         inside = [time for time in tier.boundaries if start < time < stop or start == time == stop]
         if not inside:
             raise SorilabError("To merge, put the cursor on a boundary or select across one.")
-        for time in inside:
-            tier = edits.merge(tier, time, self._length)
-        self.take.apply(tier)
+        self.take.apply(edits.merge(tier, inside[0], inside[-1], self._length))
 
     def delete(self) -> None:
         """Removes the boundary at the cursor, or else leaves what is selected unlabelled."""
@@ -247,6 +252,16 @@ class Desk:
 
     def redo(self) -> None:
         self._retrace(self.take.redo, "redo")
+
+    def _open_places(self) -> NDArray[np.intp]:
+        if self.take.role != "adjudicate":
+            return np.zeros(0, np.intp)
+        unlabelled = np.searchsorted(np.flatnonzero(self.take.frames() < 0), self.places)
+        return np.flatnonzero(unlabelled[:, 0] < unlabelled[:, 1])
+
+    def _go_to_place(self, place: int) -> None:
+        self._place, self._active = place, SPEECH_TIER
+        self._select(*self.places[place].tolist())
 
     def _retrace(self, step: Callable[[], Change | None], word: str) -> None:
         """Puts the cursor where the tier changed, so that no change happens out of sight."""

@@ -70,20 +70,24 @@ def split(tier: Tier, time: int, length: int) -> Tier:
     return _exchange(tier, [whole], halves)
 
 
-def merge(tier: Tier, time: int, length: int) -> Tier:
-    """Removes a boundary, or a point. Texts are joined; of two speech states the left one stays."""
-    marks = _labels(tier, np.flatnonzero((tier.starts == time) & (tier.stops == time)))
-    if marks:
-        return _exchange(tier, marks[-1:], [])
-    if not tier.has_boundary(time) or not 0 < time < length:
+def merge(tier: Tier, first: int, last: int, length: int) -> Tier:
+    """Removes the boundaries, or points, from `first` to `last`, which are boundaries themselves.
+
+    Texts are joined. Of several speech states the leftmost stays.
+    """
+    inside = _labels(tier, np.flatnonzero((first <= tier.starts) & (tier.stops <= last)))
+    if tier.kind == "point" or (inside and first == last):
+        return _exchange(tier, inside, [])
+    if not (tier.has_boundary(first) and tier.has_boundary(last) and 0 < first <= last < length):
         return tier
-    left = _neighbour(tier, np.flatnonzero(tier.stops == time), time - 1, length)
-    right = _neighbour(tier, np.flatnonzero(tier.starts == time), time, length)
-    if left.stop != time or right.start != time:
-        return tier  # The boundary lies inside an overlapping label, which has no half to give.
-    texts = [label.text for label in (left, right) if label.text]
+    left = _neighbour(tier, np.flatnonzero((tier.stops == first) & (tier.starts < first)), first - 1, length)
+    right = _neighbour(tier, np.flatnonzero((tier.starts == last) & (tier.stops > last)), last, length)
+    if left.stop != first or right.start != last:
+        return tier  # A boundary lies inside an overlapping label, which has no half to give.
+    merged = [left, *inside, right]
+    texts = [label.text for label in merged if label.text]
     text = " ".join(texts[:1] if tier.kind == "speech" else texts)
-    return _exchange(tier, [left, right], [Label(left.start, right.stop, text)])
+    return _exchange(tier, merged, [Label(left.start, right.stop, text)])
 
 
 def reachable(tier: Tier, time: int, target: int, length: int) -> int:

@@ -50,6 +50,10 @@ class _Line:
     def __post_init__(self) -> None:
         self.stored = self.tier
 
+    @property
+    def draft(self) -> Labels | None:
+        return self.journal.record if self.journal and isinstance(self.journal.record, Labels) else None
+
 
 class OpenTake:
     """A recording's tiers, open for one labeller in one role. Call `store` when leaving it.
@@ -109,7 +113,7 @@ class OpenTake:
     def version(self, name: str = SPEECH_TIER) -> Labels | None:
         """The version that a tier shows: the one being written, or else the one that it was read from."""
         line = self._lines[name]
-        return line.journal.record if line.journal else Labels.among(line.heads) if line.heads else None
+        return line.draft or (Labels.among(line.heads) if line.heads else None)
 
     def in_conflict(self, name: str) -> bool:
         return versions.in_conflict(self._lines[name].heads)
@@ -127,6 +131,7 @@ class OpenTake:
             return False
         edited.check(self.length(edited))
         self._write(change)
+        self._lines[edited.name].tier = edited  # Equal to the spliced tier, with its arrays made already.
         self._done.append(change)
         self._undone.clear()
         return True
@@ -168,13 +173,13 @@ class OpenTake:
 
     def add_tier(self, name: str, kind: TierKind) -> None:
         places = [versions.tier_place(line.heads) for line in self._lines.values() if line.heads]
-        self._put(Tier(name.strip(), kind), max([0, *places]) + 1)
+        self._put(Tier(name, kind), max([0, *places]) + 1)
 
     def rename_tier(self, name: str, new_name: str) -> None:
         """The labels go on under the new name, and the old name's versions stay in the history."""
         self._require_free_text(name)
         tier, position = self.tier(name), Labels.among(self._lines[name].heads).position
-        self._put(Tier(new_name.strip(), tier.kind, tier.labels), position)
+        self._put(Tier(new_name, tier.kind, tier.labels), position)
         self.remove_tier(name)
 
     def remove_tier(self, name: str) -> None:
@@ -242,12 +247,13 @@ class OpenTake:
         line.tier = change.splice.apply(line.tier)
 
     def _seal(self, line: _Line) -> None:
-        journal, line.journal = self._journal(line), None
+        journal, draft = self._journal(line), line.draft
+        assert draft is not None
         # From here on the journal is this tier's head, even if a full disk leaves it to the next open.
-        line.heads, line.stored = [journal.record], line.tier
+        line.heads, line.stored, line.journal = [draft], line.tier, None
         line.fields.pop("accepted", None)
         journal.end()
-        line.heads = [self.project.seal(Labels, journal.record.id)]
+        line.heads = [self.project.seal(Labels, draft.id)]
 
     def _put(self, tier: Tier, position: int) -> None:
         if self.role == "second":

@@ -47,8 +47,9 @@ class Signals:
         }
 
     def close(self) -> None:
-        for opened in (self._sound, *self._voices.values()):
-            opened.close()
+        self._sound.close()
+        for voice in self._voices.values():
+            voice.close()
 
     @property
     def spectrogram_limit_s(self) -> int:

@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,19 +45,25 @@ class Tier:
     @classmethod
     def of(cls, name: str, kind: TierKind, labels: Iterable[Label]) -> "Tier":
         """A tier from labels in any order. Labels at the same time keep their order."""
-        return cls(name, kind, tuple(sorted(labels, key=lambda label: label[:2])))
+        return cls(name, kind, tuple(sorted(labels, key=itemgetter(0, 1))))
 
     @cached_property
     def starts(self) -> NDArray[np.int64]:
-        return np.array([label.start for label in self.labels], dtype=np.int64)
+        return np.fromiter(map(itemgetter(0), self.labels), np.int64, len(self.labels))
 
     @cached_property
     def stops(self) -> NDArray[np.int64]:
-        return np.array([label.stop for label in self.labels], dtype=np.int64)
+        return np.fromiter(map(itemgetter(1), self.labels), np.int64, len(self.labels))
 
     @cached_property
-    def texts(self) -> NDArray[np.object_]:
-        return np.array([label.text for label in self.labels], dtype=object)
+    def named(self) -> NDArray[np.bool_]:
+        """Which labels have a text."""
+        return np.array([bool(label.text) for label in self.labels], dtype=bool)
+
+    @cached_property
+    def spoken(self) -> NDArray[np.bool_]:
+        """Which labels say speech."""
+        return np.array([label.text == SPEECH for label in self.labels], dtype=bool)
 
     @cached_property
     def rows(self) -> NDArray[np.int64]:
@@ -103,7 +109,7 @@ class Tier:
         """The label that covers `time` (of several, the last to start), or else the gap around it."""
         covering = np.flatnonzero((self.starts <= time) & (time < self.stops))
         if covering.size:
-            return self.labels[covering[-1]]
+            return self.labels[int(covering[-1])]
         before, after = self.boundary_before(time + 1), self.boundary_after(time)
         return Label(min(0, time) if before is None else before, length if after is None else after, "")
 
@@ -113,14 +119,15 @@ class Tier:
             raise SorilabError("A tier needs a name.")
         if (self.kind == "speech") != (self.name == SPEECH_TIER):
             raise SorilabError(f"The name '{SPEECH_TIER}' belongs to the tier of speech and non-speech.")
-        if any(first[:2] > second[:2] for first, second in pairwise(self.labels)):
+        later = np.diff(self.starts)
+        if ((later < 0) | ((later == 0) & (np.diff(self.stops) < 0))).any():
             raise SorilabError(f"The labels of the tier '{self.name}' are out of order.")
         if (self.stops < self.starts).any():
             raise SorilabError(f"A label of the tier '{self.name}' ends before it starts.")
         if self.kind == "point" and (self.stops != self.starts).any():
             raise SorilabError(f"The point tier '{self.name}' holds an interval.")
         if self.kind == "speech" and self.labels:
-            if not {label.text for label in self.labels} <= FRAME_VALUES.keys():
+            if not set(map(itemgetter(2), self.labels)) <= FRAME_VALUES.keys():
                 raise SorilabError(f"The speech tier holds only '{SPEECH}' and '{NON_SPEECH}'.")
             if (self.stops == self.starts).any() or (self.starts[1:] < self.stops[:-1]).any():
                 raise SorilabError("Labels of the speech tier may not overlap or be empty.")

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QComboBox, QInputDialog, QLabel, QMenu, QSizePolicy, QWidgetAction
 
+from sorilab.gui.label.hints import advice, describe
 from sorilab.gui.label.keys import COMMANDS
 from sorilab.gui.widgets.buttons import Button, key_names
 from sorilab.gui.widgets.dialogs import choose_new_path
 from sorilab.gui.widgets.form import SettingsForm
 from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.text import as_caption, as_html, label, restyle
-from sorilab.labelling.open_take import OpenTake
-from sorilab.labelling.tiers import FRAMES_PER_S, TierKind
-from sorilab.wording import counted, duration
+from sorilab.labelling.tiers import TierKind
 from sorilab_projects import SorilabError
 
 if TYPE_CHECKING:
@@ -47,9 +46,8 @@ class Bars(QObject):
         self.flags = label("", "badge")
         self.position, self.hint = label("", "muted"), _elastic(label("", "muted"))
         self.hint.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.channel = QComboBox(
-            toolTip="What is played. An ultrasonic channel is shown and played demodulated."
-        )
+        self.channel = QComboBox()
+        self.channel.setToolTip("What is played. An ultrasonic channel is shown and played demodulated.")
         self.channel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.channel.activated.connect(self._choose_channel)
         self.tiers = Button("Tiers", icon="layers-outline")
@@ -100,7 +98,7 @@ class Bars(QObject):
 
     def show_state(self) -> None:
         take, playback = self._editor.desk.take, self._editor.playback
-        self.version.setText(_describe(take))
+        self.version.setText(describe(take))
         self.buttons["undo"].setEnabled(take.can_undo)
         self.buttons["redo"].setEnabled(take.can_redo)
         self.buttons["loop"].setChecked(playback.looping)
@@ -124,26 +122,11 @@ class Bars(QObject):
 
     def show_hint(self, text: str, refused: bool) -> None:
         """With no text of its own, the hint says what to do next."""
-        self.hint.setText(text if refused else ".  ".join(filter(None, (text, self._advice()))))
+        self.hint.setText(
+            text if refused else ".  ".join(filter(None, (text, advice(self._editor.desk, self._key))))
+        )
         self.hint.setToolTip(as_html(self.hint.text()))
         restyle(self.hint, "role", "warning" if refused else "muted")
-
-    def _advice(self) -> str:
-        desk, key = self._editor.desk, self._key
-        tier, length = desk.tier, desk.take.length(desk.tier)
-        if tier.kind != "speech":
-            outside = int(((tier.starts < 0) | (tier.stops > length)).sum())
-            note = f"{counted(outside, 'label')} not wholly within the sound.  " if outside else ""
-            return f"{note}{key('text')} types the label, {key('split')} splits, Tab goes on while typing."
-        if waiting := len(desk.open_disputes()):
-            return f"{waiting} open: {key('adopt_first')} or {key('adopt_second')} takes that labeller's."
-        if unlabelled := int((desk.take.frames() < 0).sum()):
-            left = (
-                f"{duration(unlabelled / FRAMES_PER_S)}" if unlabelled > 9 else counted(unlabelled, "frame")
-            )
-            return f"{left} not labelled.  {key('speech')} marks speech, {key('fill')} the rest non-speech."
-        check = f"{key('next_place')} checks a doubt, " if desk.places and not desk.take.opinions else ""
-        return f"{key('play')} plays, {check}{key('accept')} accepts, ? shows all keys."
 
     def _key(self, command: str) -> str:
         return key_names(self._editor.keys.actions[command])[0]
@@ -210,32 +193,16 @@ class Bars(QObject):
         desk = self._editor.desk
         name, given = QInputDialog.getText(self._editor, "Add a tier", "Name, such as words or notes:")
         if given:
-            self._editor.run(lambda: (desk.take.add_tier(name, kind), desk.activate(name.strip())))
+            self._editor.run(partial(desk.add_tier, name, kind))
 
     def _rename_tier(self, name: str) -> None:
         desk = self._editor.desk
         new, given = QInputDialog.getText(self._editor, "Rename the tier", "New name:", text=name)
         if given and new != name:
-            self._editor.run(lambda: (desk.take.rename_tier(name, new), desk.activate(new.strip())))
+            self._editor.run(partial(desk.rename_tier, new))
 
 
 def _elastic(text: QLabel) -> QLabel:
     """A label that gives way rather than widen the window."""
     text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return text
-
-
-def _describe(take: OpenTake) -> str:
-    version = take.version()
-    if take.role == "second":
-        state = "accepted" if version and version.accepted else "not yet accepted"
-        return f"Blind second opinion, {state}"
-    if take.role == "adjudicate" and not (version and version.origin == "adjudicated"):
-        return "In conflict: it does not train" if take.in_conflict("speech") else "To adjudicate"
-    if version is None:
-        return "Not labelled"
-    if not version.by_person:
-        return f"Pre-labelled by {version.labeller}"
-    return f"{version.origin.capitalize()} by {version.labeller}" + (
-        "" if version.accepted else ", not yet accepted"
-    )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -14,11 +14,12 @@ from sorilab.gui.label.pictures import Outline, Pictures, Request, Shading
 from sorilab.gui.label.viewport import Viewport
 from sorilab.gui.theme import theme, themes
 from sorilab.gui.widgets.picture_export import export_picture
-from sorilab.labelling.desk import Desk
+from sorilab.labelling.desk import Desk, Places
 from sorilab.labelling.signals import Signals
-from sorilab.labelling.tiers import SPEECH, Tier
+from sorilab.labelling.tiers import Tier
 
 FIRST_VIEW_S, WHOLE_UP_TO_S = 12, 20
+PATIENCE_MS = 25
 
 
 class Canvas(QWidget):
@@ -46,7 +47,9 @@ class Canvas(QWidget):
         self.lanes: list[Lane] = []
         self.pictures = Pictures(self)
         self._backdrop: QPixmap | None = None
-        self.pictures.arrived.connect(self._repaint)
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._patience.timeout.connect(self._repaint)
+        self.pictures.arrived.connect(self._repaint_soon)
         themes().changed.connect(self.redraw)
 
     def show_take(self, desk: Desk, signals: Signals) -> None:
@@ -84,7 +87,7 @@ class Canvas(QWidget):
         self.setMinimumHeight(least_height)
         columns = max(round(self.lanes[0].area.width() * self.devicePixelRatioF()), 2)
         self.pictures.ask(Request(self.signals, self.view, columns, self.options, column, theme().name))
-        self._repaint()
+        self._repaint_soon()
 
     def lane_at(self, point: QPointF) -> Lane | None:
         return next((lane for lane in self.lanes if point.y() < lane.area.bottom() + 2), None)
@@ -96,6 +99,7 @@ class Canvas(QWidget):
         export_picture(path, self, self._paint_lanes)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._backdrop = None
         self.redraw()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -109,7 +113,15 @@ class Canvas(QWidget):
             if self.desk is not None:
                 self._paint_marks(painter, self.desk)
 
+    def _repaint_soon(self) -> None:
+        """Pictures usually arrive within a moment, and painting them together saves a flicker."""
+        if not self.pictures.waiting:
+            self._repaint()
+        elif not self._patience.isActive():
+            self._patience.start()
+
     def _repaint(self) -> None:
+        self._patience.stop()
         self._backdrop = None
         self.update()
 
@@ -118,22 +130,23 @@ class Canvas(QWidget):
         painter.setFont(self.font())
         if self.desk is None:
             return
+        disputes = self.desk.open_disputes()
         for lane in self.lanes:
             self._paint_gutter(painter, lane, self.desk)
             if lane.kind == "axis":
                 signals_on.paint_time_axis(painter, lane)
                 continue
             painter.setClipRect(lane.area)
-            self._paint_lane(painter, lane, self.desk)
+            self._paint_lane(painter, lane, self.desk, disputes)
             painter.setClipping(False)
             painter.setPen(QPen(QColor(theme().line), 0))
             painter.drawRect(lane.area.adjusted(0, 0, 0, -1))
 
-    def _paint_lane(self, painter: QPainter, lane: Lane, desk: Desk) -> None:
+    def _paint_lane(self, painter: QPainter, lane: Lane, desk: Desk, disputes: Places) -> None:
         colours, picture = theme(), self.pictures.ready.get(lane.kind)
         speech = self._previewed(desk.take.tier())
         if lane.kind in ("overview", "waveform"):
-            tiers_on.paint_coverage(painter, lane, speech, speech.texts == SPEECH, tint(colours.accent, 0.16))
+            tiers_on.paint_coverage(painter, lane, speech, speech.spoken, tint(colours.accent, 0.16))
         if isinstance(picture, Outline):
             signals_on.paint_outline(
                 painter, lane, picture, colours.faint if lane.kind == "overview" else colours.text
@@ -147,10 +160,11 @@ class Canvas(QWidget):
                 painter, lane, self._previewed(lane.tier) if lane.kind == "tier" else lane.tier
             )
         if lane.kind == "probability" and desk.take.probability is not None:
-            signals_on.paint_places(painter, lane, [] if desk.take.opinions else desk.places)
+            if not desk.take.opinions:
+                signals_on.paint_places(painter, lane, desk.places)
             signals_on.paint_probability(painter, lane, desk.take.probability)
-        if lane.kind in ("overview", "opinion") or lane.tier is desk.take.tier():
-            signals_on.paint_places(painter, lane, desk.open_disputes())
+        if len(disputes) and (lane.kind in ("overview", "opinion") or lane.tier is desk.take.tier()):
+            signals_on.paint_places(painter, lane, disputes)
         if lane.kind in SIGNAL_SHARES or lane.kind == "probability":
             tiers_on.paint_boundaries(painter, lane, self._previewed(desk.tier), QColor(colours.accent))
 

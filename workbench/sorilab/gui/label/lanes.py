@@ -6,14 +6,14 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from sorilab.gui.label.viewport import Viewport
 from sorilab.labelling.open_take import OpenTake
 from sorilab.labelling.tiers import Tier
 
 LaneKind = Literal["overview", "waveform", "spectrogram", "doppler", "probability", "opinion", "tier", "axis"]
-Times = TypeVar("Times", float, NDArray[np.float64])
+Times = TypeVar("Times", float, NDArray[np.floating])
 
 GUTTER, MARGIN, GAP = 112, 8, 3
 OVERVIEW_HEIGHT, PROBABILITY_HEIGHT, AXIS_HEIGHT = 34, 46, 22
@@ -90,3 +90,12 @@ def tint(colour: str, opacity: float) -> QColor:
     tinted = QColor(colour)
     tinted.setAlphaF(opacity)
     return tinted
+
+
+def paint_columns(painter: QPainter, area: QRectF, shares: NDArray[np.float64], colour: QColor) -> None:
+    """Fills each pixel column of an area with its share, from 0 to 1, of a colour."""
+    if shares.any():
+        pixels = np.empty((len(shares), 4), np.uint8)
+        pixels[:, :3] = colour.red(), colour.green(), colour.blue()
+        pixels[:, 3] = np.rint(np.clip(shares, 0, 1) * colour.alpha())
+        painter.drawImage(area, QImage(pixels.data, len(shares), 1, QImage.Format.Format_RGBA8888).copy())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from sorilab.gui.label.canvas import Canvas
 from sorilab.gui.label.lanes import Lane
-from sorilab.gui.label.tier_painting import PIXELS_A_LABEL, label_box, visible
+from sorilab.gui.label.tier_painting import PIXELS_A_LABEL, label_boxes, visible
 from sorilab.labelling import edits
 from sorilab.labelling.desk import Desk
 from sorilab.labelling.tiers import NON_SPEECH, SPEECH, Tier
@@ -141,11 +141,11 @@ class Pointer(QObject):
             desk.select(sample)
             return
         frame = sample / lane.unit(tier)
-        disputes = desk.places if lane.kind == "opinion" else []
+        disputes = desk.places.tolist() if lane.kind == "opinion" else []
         spans = [(start, stop) for start, stop in disputes if start <= frame < stop]
-        spans += [
-            tier.labels[row][:2] for row in visible(lane, tier) if label_box(lane, tier, row).contains(point)
-        ]
+        shown = visible(lane, tier)
+        boxes = zip(shown, label_boxes(lane, tier, shown), strict=True)
+        spans += [tier.labels[index][:2] for index, box in boxes if box.contains(point)]
         desk.select_span(*(spans[0] if spans else desk.label_at(sample)[:2]))
 
     def _double_click(self, event: QMouseEvent, desk: Desk, lane: Lane) -> None:

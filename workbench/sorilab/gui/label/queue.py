@@ -35,7 +35,8 @@ class QueuePanel(QWidget):
         self.labeller = preference("labeller") or default_labeller()
         self._entries: dict[str, Entry] = {}
         self._showing = False
-        self.name = QLineEdit(self.labeller, toolTip="Each version of the labels is stored under this name.")
+        self.name = QLineEdit(self.labeller)
+        self.name.setToolTip("Each version of the labels is stored under this name.")
         self.name.setAccessibleName("Labeller")
         self.name.editingFinished.connect(self._rename)
         self.roles = QComboBox()

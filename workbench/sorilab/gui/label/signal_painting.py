@@ -1,7 +1,6 @@
 """Painting the lanes that show signals, and the time axis."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from sorilab.gui.label.lanes import GUTTER, MARGIN, Lane, tint
+from sorilab.gui.label.lanes import GUTTER, MARGIN, Lane, paint_columns, tint
 from sorilab.gui.label.pictures import Outline, Shading
 from sorilab.gui.label.viewport import round_step
 from sorilab.gui.theme import theme
@@ -76,18 +75,18 @@ def paint_probability(painter: QPainter, lane: Lane, probability: NDArray[np.flo
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
-def paint_places(painter: QPainter, lane: Lane, places: Iterable[tuple[int, int]]) -> None:
-    """Marks stretches of frames that want a look, with a band and a bar along its top."""
-    frame = lane.view.rate_hz / FRAMES_PER_S
-    first, last = lane.view.start / frame, lane.view.stop / frame
-    bands = (
-        lane.between(start * frame, stop * frame) for start, stop in places if start < last and first < stop
+def paint_places(painter: QPainter, lane: Lane, places: NDArray[np.int64]) -> None:
+    """Marks (start, stop) stretches of frames that want a look, with a band and a bar along its top."""
+    area = lane.area
+    edges = lane.x(places * (lane.view.rate_hz / FRAMES_PER_S)) - area.left()
+    # Each gets a whole pixel at least, so that none is lost in a view of hours.
+    lefts, rights = np.clip([np.floor(edges[:, 0]), np.ceil(edges[:, 1])], 0, area.width()).astype(int)
+    steps = np.bincount(lefts, minlength=int(area.width()) + 1) - np.bincount(
+        rights, minlength=int(area.width()) + 1
     )
-    for left, width in {(int(band.left()), max(round(band.width()), 2)) for band in bands}:
-        painter.fillRect(
-            QRectF(left, lane.area.top(), width, lane.area.height()), tint(theme().warning, 0.25)
-        )
-        painter.fillRect(QRectF(left, lane.area.top(), width, 3), QColor(theme().warning))
+    marked = (np.cumsum(steps)[:-1] > 0).astype(np.float64)
+    paint_columns(painter, area, marked, tint(theme().warning, 0.25))
+    paint_columns(painter, QRectF(area.left(), area.top(), area.width(), 3), marked, QColor(theme().warning))
 
 
 def paint_message(painter: QPainter, lane: Lane, message: str) -> None:

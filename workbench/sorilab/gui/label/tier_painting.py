@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from sorilab.gui.label.lanes import Lane, tint
+from sorilab.gui.label.lanes import Lane, paint_columns, tint
 from sorilab.gui.theme import theme
-from sorilab.labelling.tiers import NON_SPEECH, SPEECH, Tier
+from sorilab.labelling.tiers import NON_SPEECH, SPEECH, Label, Tier
 
 # With less room than this for each label, a tier is drawn as how much of each pixel it covers.
 PIXELS_A_LABEL = 4
@@ -23,26 +23,31 @@ def paint_tier(painter: QPainter, lane: Lane, tier: Tier) -> None:
     shown = visible(lane, tier)
     if _crowded(lane, shown):
         if tier.kind == "speech":
-            paint_coverage(painter, lane, tier, tier.texts != "", fills[NON_SPEECH])
-            paint_coverage(painter, lane, tier, tier.texts == SPEECH, fills[SPEECH])
+            paint_coverage(painter, lane, tier, tier.named, fills[NON_SPEECH])
+            paint_coverage(painter, lane, tier, tier.spoken, fills[SPEECH])
         else:
-            paint_coverage(painter, lane, tier, tier.texts != "", tint(colours.muted, 0.6))
+            paint_coverage(painter, lane, tier, tier.named, tint(colours.muted, 0.6))
         return
-    for index in shown:
-        text, box = tier.labels[index].text, label_box(lane, tier, index)
-        if tier.kind == "point":
-            _paint_point(painter, lane, tier, index, box)
-            continue
-        if text:
-            painter.fillRect(box, fills[text] if tier.kind == "speech" else tint(colours.muted, 0.14))
-        painter.setPen(QPen(QColor(colours.text if tier.kind == "speech" else colours.muted), 0))
-        painter.drawLines([QLineF(x, box.top(), x, box.bottom()) for x in (box.left(), box.right())])
+    boxes = label_boxes(lane, tier, shown)
+    labels = [tier.labels[index] for index in shown.tolist()]
+    if tier.kind == "point":
+        _paint_points(painter, lane, labels, boxes)
+        return
+    plain = tint(colours.muted, 0.14)
+    for label, box in zip(labels, boxes, strict=True):
+        if label.text:
+            painter.fillRect(box, fills[label.text] if tier.kind == "speech" else plain)
+    painter.setPen(QPen(QColor(colours.text if tier.kind == "speech" else colours.muted), 0))
+    painter.drawLines(
+        [QLineF(x, box.top(), x, box.bottom()) for box in boxes for x in (box.left(), box.right())]
+    )
+    for label, box in zip(labels, boxes, strict=True):
         room = box.intersected(lane.area).adjusted(2, 0, -2, 0)
         if tier.kind != "speech":
-            _paint_text(painter, room, text, colours.text, Qt.AlignmentFlag.AlignCenter)
-        elif room.width() >= painter.fontMetrics().horizontalAdvance(text) + 4:
-            colour = colours.on_accent if text == SPEECH else colours.muted
-            _paint_text(painter, room, text, colour, Qt.AlignmentFlag.AlignCenter)
+            _paint_text(painter, room, label.text, colours.text, Qt.AlignmentFlag.AlignCenter)
+        elif room.width() >= painter.fontMetrics().horizontalAdvance(label.text) + 4:
+            colour = colours.on_accent if label.text == SPEECH else colours.muted
+            _paint_text(painter, room, label.text, colour, Qt.AlignmentFlag.AlignCenter)
 
 
 def paint_boundaries(painter: QPainter, lane: Lane, tier: Tier, colour: QColor) -> None:
@@ -52,7 +57,7 @@ def paint_boundaries(painter: QPainter, lane: Lane, tier: Tier, colour: QColor) 
         places = lane.x(np.union1d(tier.starts[shown], tier.stops[shown]) * lane.unit(tier))
         inside = places[(lane.area.left() + 1 < places) & (places < lane.area.right() - 2)]
         painter.setPen(QPen(colour, 0))
-        painter.drawLines([QLineF(x, lane.area.top(), x, lane.area.bottom()) for x in inside])
+        painter.drawLines([QLineF(x, lane.area.top(), x, lane.area.bottom()) for x in inside.tolist()])
 
 
 def paint_coverage(
@@ -66,10 +71,7 @@ def paint_coverage(
         share = np.diff(np.searchsorted(starts, edges)).astype(np.float64)
     else:
         share = np.diff(_time_past(starts, edges) - _time_past(stops, edges)) / np.diff(edges)
-    pixels = np.empty((len(share), 4), np.uint8)
-    pixels[:, :3] = colour.red(), colour.green(), colour.blue()
-    pixels[:, 3] = np.rint(np.clip(share, 0, 1) * colour.alpha())
-    painter.drawImage(area, QImage(pixels.data, len(share), 1, QImage.Format.Format_RGBA8888).copy())
+    paint_columns(painter, area, share, colour)
 
 
 def visible(lane: Lane, tier: Tier) -> NDArray[np.intp]:
@@ -78,30 +80,33 @@ def visible(lane: Lane, tier: Tier) -> NDArray[np.intp]:
     return np.flatnonzero((tier.starts <= last) & (first <= tier.stops))
 
 
-def label_box(lane: Lane, tier: Tier, index: int | np.intp) -> QRectF:
-    start, stop, _ = tier.labels[index]
-    box = lane.between(start * lane.unit(tier), stop * lane.unit(tier))
-    height = box.height() / tier.row_count
-    return QRectF(box.left(), box.top() + int(tier.rows[index]) * height, box.width(), height)
+def label_boxes(lane: Lane, tier: Tier, shown: NDArray[np.intp]) -> list[QRectF]:
+    """Where these labels are drawn. Qt cannot draw far outside the widget, so long ones are cut."""
+    area, height = lane.area, lane.area.height() / tier.row_count
+    times = np.column_stack([tier.starts[shown], tier.stops[shown]]) * lane.unit(tier)
+    edges = np.clip(lane.x(times), area.left() - 5, area.right() + 5).tolist()
+    tops = (area.top() + tier.rows[shown] * height).tolist()
+    return [QRectF(left, top, right - left, height) for (left, right), top in zip(edges, tops, strict=True)]
 
 
 def _crowded(lane: Lane, shown: NDArray[np.intp]) -> bool:
     return len(shown) * PIXELS_A_LABEL > lane.area.width()
 
 
-def _time_past(marks: NDArray[np.int64], times: NDArray[np.float64]) -> NDArray[np.float64]:
+def _time_past(marks: NDArray[np.int64], times: NDArray[np.floating]) -> NDArray[np.float64]:
     """For each time, the sum of how far it lies past each of the sorted marks before it."""
     passed = np.searchsorted(marks, times)
     total: NDArray[np.float64] = passed * times - np.r_[0, np.cumsum(marks)][passed]
     return total
 
 
-def _paint_point(painter: QPainter, lane: Lane, tier: Tier, index: np.intp, box: QRectF) -> None:
-    painter.fillRect(QRectF(box.left() - 1, box.top(), 2, box.height()), QColor(theme().text))
-    following = tier.boundary_after(tier.labels[index].start)
-    right = lane.area.right() if following is None else min(lane.x(following * 1.0), lane.area.right())
-    room = QRectF(box.left() + 5, box.top(), right - box.left() - 7, box.height())
-    _paint_text(painter, room, tier.labels[index].text, theme().text, Qt.AlignmentFlag.AlignVCenter)
+def _paint_points(painter: QPainter, lane: Lane, points: list[Label], boxes: list[QRectF]) -> None:
+    """Each point's text runs on towards the next."""
+    limits = [box.left() for box in boxes[1:]] + [lane.area.right()]
+    for point, box, limit in zip(points, boxes, limits, strict=False):
+        painter.fillRect(box.adjusted(-1, 0, 1, 0), QColor(theme().text))
+        room = QRectF(box.left() + 5, box.top(), limit - box.left() - 7, box.height())
+        _paint_text(painter, room, point.text, theme().text, Qt.AlignmentFlag.AlignVCenter)
 
 
 def _paint_text(painter: QPainter, room: QRectF, text: str, colour: str, align: Qt.AlignmentFlag) -> None:

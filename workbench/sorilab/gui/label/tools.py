@@ -45,7 +45,7 @@ class Tools:
             self._prelabel,
             key="Ctrl+P",
             icon="auto-fix",
-            tip="Pre-label the takes that no person has labelled",
+            tip="Pre-label what no person has labelled",
         )
         self.learn = Button(
             "Learn",
@@ -86,8 +86,12 @@ class Tools:
             self._running.discard(button)
             self._enable()
 
+        def done(result: T) -> None:
+            end(result)
+            show(result)
+
         self._editor.store()
-        self._workspace.run(title, work, lambda result: (end(result), show(result)), end)
+        self._workspace.run(title, work, done, end)
         self._running.add(button)
         self._enable()
 

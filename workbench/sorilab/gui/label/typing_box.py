@@ -61,7 +61,8 @@ class TypingBox(QLineEdit):
         desk = self._desk
         self.finish()
         if desk is not None:
-            self.entered.emit(lambda: (desk.step_label(1 if forward else -1), self.begin(desk)))
+            self.entered.emit(lambda: desk.step_label(1 if forward else -1))
+            self.begin(desk)
         return True
 
     def focusOutEvent(self, event: QFocusEvent) -> None:

@@ -27,7 +27,7 @@ def colour_table(theme_name: str) -> NDArray[np.uint8]:
 def shades(db: NDArray[np.float32], top_db: float, range_db: float, contrast: float = 1) -> NDArray[np.uint8]:
     """Rows of the colour table. More `contrast` fades the weak parts and keeps the strong."""
     share = np.clip((db - np.float32(top_db - range_db)) / np.float32(range_db), 0, 1)
-    return (share ** np.float32(contrast) * (LEVELS - 1)).astype(np.uint8)
+    return np.asarray(share ** np.float32(contrast) * (LEVELS - 1), dtype=np.uint8)
 
 
 class Spectrograms(Plots):
