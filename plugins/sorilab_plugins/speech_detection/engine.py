@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from sorilab.training.contract import Engine, Output, Run, Trained
 from sorilab.training.data import Data, Side, Sound
-from sorilab_plugins.speech_detection.features import FRAME_SAMPLES, RATE_HZ, describe
+from sorilab_plugins.speech_detection.features import FRAME_SAMPLES, RATE_HZ, STEP_FRAMES, describe
 from sorilab_plugins.speech_detection.plugin import DetectorSettings
 from sorilab_plugins.speech_detection.refiner import CONTEXT_STEPS, logits
 from sorilab_plugins.speech_detection.silero import Floats
@@ -19,6 +19,10 @@ WEIGHTS_FILE = files("sorilab_resources") / "weights" / "speech_detector.npz"
 CREDITS = "credits"
 WINDOW_FRAMES = 960
 MARGIN_FRAMES = 150
+BATCH = 8
+PASSES = 6
+STEPS = (30, 300)
+"""Unless told otherwise, fitting hears each second `PASSES` times, in no fewer or more steps than these."""
 MOST_LESSONS = 1000
 """Windows that fitting keeps in memory: 2.7 hours of sound in 400 MB."""
 
@@ -44,7 +48,7 @@ class Detector(Engine[DetectorSettings]):
     @classmethod
     def train(cls, settings: DetectorSettings, data: Data, run: Run) -> Trained:
         """Fits the refiner to the takes as they are. No noise is added: they are what it will label."""
-        from sorilab_plugins.speech_detection.fitting import Lesson, Schedule, fit
+        from sorilab_plugins.speech_detection.fitting import CROP_STEPS, Lesson, Schedule, fit
 
         start = run.start_from or built_in_weights()
         rng = np.random.default_rng(run.seed)
@@ -61,7 +65,9 @@ class Detector(Engine[DetectorSettings]):
             raise SorilabError(
                 "The detector learns from both speech and non-speech. Label some of each first."
             )
-        schedule = Schedule(settings.steps, settings.learning_rate, batch=8)
+        crops = sum(len(lesson.speech) for lesson in lessons) / (CROP_STEPS * STEP_FRAMES)
+        steps = settings.steps or int(np.clip(PASSES * crops / BATCH, *STEPS))
+        schedule = Schedule(steps, settings.learning_rate, BATCH)
         weights = fit(start, lessons, schedule, rng, run.progress.part(0.15, 0.95), run.spent)
         before, after = (cls(settings, one).frame_error(data.validation) for one in (start, weights))
         scores = (

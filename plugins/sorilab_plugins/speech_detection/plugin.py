@@ -8,9 +8,11 @@ from sorilab.training.contract import ADVANCED, Engine, Method, Needs, Settings
 class DetectorSettings(Settings):
     """How the built-in detector is fitted further to a project's labels."""
 
-    steps: int = Field(default=120, ge=1, le=100_000, description="Updates, each on about 40 s of sound.")
+    steps: int | None = Field(
+        default=None, ge=1, description="Updates, each on 38 s of sound. By default 30 to 300, by the amount."
+    )
     learning_rate: float = Field(
-        default=1e-3, gt=0, le=0.1, description="The size of an update.", json_schema_extra=ADVANCED
+        default=3e-3, gt=0, le=0.1, description="The size of an update.", json_schema_extra=ADVANCED
     )
 
 

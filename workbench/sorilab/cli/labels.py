@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from sorilab.labelling.importing import Imported
 
 Repeatable = Annotated[list[str] | None, Parameter(consume_multiple=False)]
+NonSpeech = Annotated[
+    Repeatable,
+    Parameter(help="A label that means non-speech, in place of sil, pau and so on. May be repeated."),
+]
+Labeller = Annotated[str | None, Parameter(help="Who made the labels. By default your user name.")]
 
 
 @labels.command
@@ -73,8 +78,8 @@ def import_(
     *files: Path,
     recording: str | None = None,
     speech_tier: Repeatable = None,
-    non_speech: Repeatable = None,
-    labeller: str | None = None,
+    non_speech: NonSpeech = None,
+    labeller: Labeller = None,
     as_json: AsJson = False,
 ) -> int:
     """Import TextGrid, ELAN, Audacity, HTK, ESPS, TIMIT, RTTM or CSV labels, by file or by folder.
@@ -87,10 +92,6 @@ def import_(
         The recording that they all belong to, whatever their names.
     speech_tier
         Also make the speech tier from this tier: its labels are speech, its gaps non-speech. May be repeated.
-    non_speech
-        A label that means non-speech, in place of the usual sil, sp, pau and so on. May be repeated.
-    labeller
-        Who made the labels. By default your user name.
     """
     from sorilab.labelling.importing import import_labels
 
@@ -114,8 +115,8 @@ def use(
     project: ProjectPath,
     *tiers: str,
     recording: Repeatable = None,
-    non_speech: Repeatable = None,
-    labeller: str | None = None,
+    non_speech: NonSpeech = None,
+    labeller: Labeller = None,
     as_json: AsJson = False,
 ) -> int:
     """Make the speech tier from other tiers: their labels are speech, their gaps non-speech.
@@ -126,10 +127,6 @@ def use(
         The names of the tiers, such as words.
     recording
         Only this recording. May be repeated. By default all that have such a tier.
-    non_speech
-        A label that means non-speech, in place of the usual sil, sp, pau and so on. May be repeated.
-    labeller
-        Who made the labels. By default your user name.
     """
     from sorilab.labelling.importing import use_as_speech
 

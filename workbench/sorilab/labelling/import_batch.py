@@ -110,7 +110,7 @@ class Batch:
         for track in tracks:
             name = self._name_for(track, recording, path, taken)
             if name != track.name:
-                notes.append(f"The tier “{track.name}” is called “{name}”, as its own name is not free.")
+                notes.append(f"The tier “{track.name}” is called “{name}”: a tier needs a name of its own.")
             tiers.append(placing.free_tier(track, name, recording, notes))
         return tiers
 

@@ -20,8 +20,8 @@ from sorilab_plugins.speech_detection.recipe.silero_weights import silero_weight
 from sorilab_plugins.speech_detection.refiner import untrained
 from sorilab_plugins.speech_detection.silero import Floats, Weights
 
-SCENES = 12_000
-SCHEDULE = Schedule(steps=9000, learning_rate=3e-3)
+SCENES = 5000
+SCHEDULE = Schedule(steps=4000, learning_rate=3e-3)
 CREDITS_FILE = "speech_detector.txt"
 
 
