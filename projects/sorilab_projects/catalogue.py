@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from sorilab_projects.errors import DamagedFileError, damaged
@@ -15,6 +16,7 @@ from sorilab_projects.shelf import Shelf
 from sorilab_projects.sound import Sound
 
 R = TypeVar("R", bound=Record)
+B = TypeVar("B", bound=Struct)
 Row = TypeVar("Row", bound=NamedTuple)
 
 
@@ -43,22 +45,33 @@ class Catalogue:
         """Whether both began as one project."""
         return bool(self.shelves[About.KIND].names() & other.shelves[About.KIND].names())
 
-    def current(self, kind: type[R]) -> list[R]:
-        """The version that counts of each thing that is not in the trash, oldest thing first."""
-        return [_chosen(heads) for heads in self.heads(kind).values()]
+    def current(self, kind: type[R], *, naming: str = "") -> list[R]:
+        """The version that counts of each thing that is not in the trash, oldest thing first.
 
-    def heads(self, kind: type[R], *, trash: bool = False) -> dict[str, list[R]]:
+        `naming` passes quickly over the things that nowhere name this id, such as a session's key.
+        """
+        return [_chosen(heads) for heads in self.heads(kind, naming=naming).values()]
+
+    def briefs(self, kind: type[Record], brief: type[B]) -> list[B]:
+        """Like `current`, with only the fields of `brief`, for lists of many thousands."""
+        return self._shelf(kind).briefs(brief, self.trashed())
+
+    def heads(self, kind: type[R], *, naming: str = "", trash: bool = False) -> dict[str, list[R]]:
         """By key, the versions that no other replaces. Two for one key are a conflict."""
         hidden = set() if trash else self.trashed()
-        return {key: heads for key, heads in self._shelf(kind).heads().items() if key not in hidden}
+        return {key: heads for key, heads in self._shelf(kind).heads(naming).items() if key not in hidden}
+
+    def conflicts(self, kind: type[Record]) -> set[str]:
+        """The keys of the things outside the trash that have more than one head."""
+        return self._shelf(kind).conflicts() - self.trashed()
 
     def heads_of(self, kind: type[R], key: str) -> list[R]:
         """The heads of one thing, even if it is in the trash; none if the project lacks it."""
         return self._shelf(kind).heads_of(key)
 
-    def versions(self, kind: type[R]) -> list[R]:
+    def versions(self, kind: type[R], *, naming: str = "") -> list[R]:
         """Every version of every thing, those in the trash too, oldest first."""
-        return self._shelf(kind).versions()
+        return self._shelf(kind).versions(naming)
 
     def latest(self, kind: type[R], key: str) -> R:
         """The version that counts of one thing, even if it is in the trash."""

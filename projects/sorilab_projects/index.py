@@ -8,7 +8,7 @@ import numpy as np
 
 from sorilab_projects.errors import DamagedFileError, NewerFormatError
 from sorilab_projects.hdf5 import creating, reading
-from sorilab_projects.layout import Layout, id_of
+from sorilab_projects.layout import Layout
 
 TITLE_LETTERS = 80
 
@@ -33,7 +33,7 @@ def indexed_fields(path: Path, kind: str) -> dict[str, bytes]:
 
 
 def write_index(layout: Layout, kinds: Mapping[str, Mapping[str, tuple[str, bytes]]]) -> None:
-    """Writes the index from each kind's file names, with the title and the fields of each."""
+    """Writes the index from each kind's file names, with the name, if any, and the fields of each."""
     with layout.new_file(layout.index) as path, creating(path) as file:
         for kind, entries in kinds.items():
             if not entries:
@@ -44,9 +44,8 @@ def write_index(layout: Layout, kinds: Mapping[str, Mapping[str, tuple[str, byte
             by_name = group.create_group("by_name")
             for name, (title, _) in entries.items():
                 label = title[:TITLE_LETTERS].replace("/", "_").replace("\0", "")
-                suffix = name.removeprefix(id_of(name)).removesuffix(".h5")
                 target = f"{layout.records.name}/{kind}/{name}"
-                by_name[f"{label} {id_of(name)}{suffix}"] = h5py.ExternalLink(target, "/")
+                by_name[f"{label} {name.removesuffix('.h5')}".strip()] = h5py.ExternalLink(target, "/")
 
 
 def _write_lines(group: h5py.Group, name: str, lines: list[bytes]) -> None:

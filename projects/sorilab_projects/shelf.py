@@ -3,11 +3,14 @@
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from threading import RLock
 from typing import Generic, TypeVar
+
+import msgspec
 
 from sorilab_projects.errors import DamagedFileError, damaged
 from sorilab_projects.hdf5 import names_in
@@ -17,12 +20,31 @@ from sorilab_projects.record_file import read_fields
 from sorilab_projects.records.base import Record
 
 R = TypeVar("R", bound=Record)
+B = TypeVar("B", bound=msgspec.Struct)
 
 SECOND_NS = 10**9
 
 
+class _Entry(msgspec.Struct, gc=False):
+    """One file: what it takes to place it among the versions, and its fields still as JSON."""
+
+    id: str
+    key: str
+    parents: tuple[str, ...]
+    created: datetime
+    name: str = ""
+    file: str = msgspec.field(default="", name="_file")
+    fields: bytes = msgspec.field(default=b"", name="_fields")
+
+
+_ENTRIES = msgspec.json.Decoder(_Entry)
+
+
 class Shelf(Generic[R]):
-    """Reads each record once, from the index where that has it, and notices other writers' files."""
+    """Reads each file's fields once, from the index where that has them, and notices other writers' files.
+
+    Making a whole record costs twenty times more than placing it, so that waits until it is asked for.
+    """
 
     def __init__(self, layout: Layout, kind: type[R]) -> None:
         self.folder = layout.records / kind.KIND
@@ -30,15 +52,11 @@ class Shelf(Generic[R]):
         self._layout = layout
         self._kind = kind
         self._guard = RLock()
-        self._listing: set[str] = set()
-        self._names: set[str] = set()
         self._edition = 0
         self._listed_at: int | None = None
-        self._best: dict[str, str] = {}
-        self._read: dict[str, tuple[R, bytes]] = {}
-        self._heads: dict[str, list[R]] = {}
-        self._replaced: set[str] = set()
-        self._unplaced: list[str] = []  # Ids that the heads do not yet account for.
+        self._entries: dict[str, _Entry] = {}
+        self._records: dict[str, R] = {}
+        self._forget_listing()
 
     def names(self) -> set[str]:
         """The names of the record files, as of now."""
@@ -67,30 +85,53 @@ class Shelf(Generic[R]):
     def get(self, record_id: str) -> R | None:
         with self._guard:
             path = self.path(record_id)
-            return None if path is None else self._load(path.name)
+            return next(iter(self._whole([self._entry(path.name)])), None) if path else None
 
-    def versions(self) -> list[R]:
-        """Every readable version, oldest first."""
+    def versions(self, naming: str = "") -> list[R]:
+        """Every readable version, or those whose fields hold the id `naming`, oldest first."""
+        wanted = naming.encode()
         with self._guard:
             self._look()
-            return self._oldest_first(self._best)
+            return self._whole(entry for entry in self._oldest_first(self._best) if wanted in entry.fields)
 
-    def heads(self) -> dict[str, list[R]]:
+    def heads(self, naming: str = "") -> dict[str, list[R]]:
         """For each key, the versions that no other replaces. The oldest thing comes first."""
+        wanted = naming.encode()
         with self._guard:
             self._catch_up()
-            return {key: heads for key, heads in self._heads.items() if heads}
+            return {
+                key: heads
+                for key, entries in self._heads.items()
+                if (not wanted or any(wanted in entry.fields for entry in entries))
+                and (heads := self._whole(entries))
+            }
 
     def heads_of(self, key: str) -> list[R]:
         with self._guard:
             self._catch_up()
-            return self._heads.get(key, [])
+            return self._whole(self._heads.get(key, ()))
+
+    def conflicts(self) -> set[str]:
+        with self._guard:
+            self._catch_up()
+            return {key for key, entries in self._heads.items() if len(entries) > 1}
+
+    def briefs(self, brief: type[B], hidden: set[str]) -> list[B]:
+        """Some fields of the version that counts of each thing, the oldest thing first."""
+        with self._guard:
+            self._catch_up()
+            counting = [
+                entries[0].fields if len(entries) == 1 else self._chosen_fields(entries)
+                for key, entries in self._heads.items()
+                if entries and key not in hidden
+            ]
+        return list(map(msgspec.json.Decoder(brief).decode, filter(None, counting)))
 
     def entries(self) -> dict[str, tuple[str, bytes]]:
-        """The title and the JSON fields of each readable file, for the index."""
+        """The name and the JSON fields of each readable file, for the index."""
         with self._guard:
-            records = {name: self._load(name) for name in sorted(self.names())}
-            return {name: (record.title, self._read[name][1]) for name, record in records.items() if record}
+            found = filter(None, map(self._entry, sorted(self.names())))
+            return {entry.file: (entry.name, entry.fields) for entry in found}
 
     def check_format(self) -> None:
         """Raises if a file has a newer format. It asks the files, which the index may lag behind."""
@@ -101,37 +142,57 @@ class Shelf(Generic[R]):
     def remember(self, name: str, record: R) -> None:
         """Spares reading a file that this process has just written."""
         with self._guard:
-            self._read[name] = (record, record.model_dump_json().encode())
+            self._entry(name, record.model_dump_json().encode())
+            self._records[name] = record
             self._listing.add(name)
-            self._note(name)
+            self._note([name])
 
     @cached_property
     def _indexed(self) -> dict[str, bytes]:
         return indexed_fields(self._layout.index, self._kind.KIND)
 
-    def _oldest_first(self, ids: Iterable[str]) -> list[R]:
-        records = (self._load(self._best[record_id]) for record_id in ids)
-        return sorted(filter(None, records), key=attrgetter("created", "id"))
+    def _entry(self, name: str, fields: bytes = b"") -> _Entry | None:
+        if name not in self._entries and name not in self.damaged:
+            try:
+                fields = fields or self._indexed.pop(name, None) or read_fields(self.folder / name)
+                entry = _ENTRIES.decode(fields)
+                if not name.startswith(entry.id):
+                    raise ValueError("The file holds another record than its name says.")
+                entry.file, entry.fields = name, fields
+                self._entries[name] = entry
+            except (DamagedFileError, ValueError, msgspec.DecodeError):
+                self.damaged[name] = str(damaged(self.folder / name))
+        return self._entries.get(name)
+
+    def _whole(self, entries: Iterable[_Entry | None]) -> list[R]:
+        records = []
+        for entry in filter(None, entries):
+            try:
+                if entry.file not in self._records:
+                    self._records[entry.file] = self._kind.model_validate_json(entry.fields)
+                records.append(self._records[entry.file])
+            except ValueError:
+                self.damaged[entry.file] = str(damaged(self.folder / entry.file))
+        return records
+
+    def _chosen_fields(self, entries: list[_Entry]) -> bytes:
+        heads = self._whole(entries)
+        return self._kind.among(heads).model_dump_json().encode() if heads else b""
+
+    def _oldest_first(self, ids: Iterable[str]) -> list[_Entry]:
+        entries = (self._entry(self._best[record_id]) for record_id in ids)
+        return sorted(filter(None, entries), key=attrgetter("created", "id"))
 
     def _catch_up(self) -> None:
         self._look()
-        for record in self._oldest_first(self._unplaced):
-            self._replaced.update(record.parents)
-            rivals = [head for head in self._heads.get(record.key, ()) if head.id != record.id]
-            self._heads[record.key] = [head for head in (*rivals, record) if head.id not in self._replaced]
+        replaced = self._replaced
+        for entry in self._oldest_first(self._unplaced):
+            replaced.update(entry.parents)
+            heads = [] if entry.id in replaced else [entry]
+            if rivals := self._heads.get(entry.key):
+                heads[:0] = [one for one in rivals if one.id != entry.id and one.id not in replaced]
+            self._heads[entry.key] = heads
         self._unplaced = []
-
-    def _load(self, name: str) -> R | None:
-        if name not in self._read and name not in self.damaged:
-            try:
-                fields = self._indexed.pop(name, None) or read_fields(self.folder / name)
-                record = self._kind.model_validate_json(fields)
-                if record.id != id_of(name):
-                    raise ValueError("The file holds another record than its name says.")
-                self._read[name] = (record, fields)
-            except (DamagedFileError, ValueError):
-                self.damaged[name] = str(damaged(self.folder / name))
-        return self._read[name][0] if name in self._read else None
 
     def _look(self) -> None:
         """Lists the folder again, unless its time stamp proves that nothing has changed."""
@@ -146,20 +207,28 @@ class Shelf(Generic[R]):
         self._listed_at = changed_ns if time.time_ns() - changed_ns > tick_ns else None
         listing = set(names_in(self.folder))
         if not self._listing <= listing:
-            self._listing, self._names, self._best = set(), set(), {}
-            self._heads, self._replaced, self._unplaced = {}, set(), []
-            self._read = {name: entry for name, entry in self._read.items() if name in listing}
-            self.damaged = {}
-            self._edition += 1
-        for name in listing - self._listing:
-            if RECORD_FILE.fullmatch(name):
-                self._note(name)
+            for gone in self._listing - listing:
+                self._entries.pop(gone, None)
+                self._records.pop(gone, None)
+            self._forget_listing()
+        self._note(filter(RECORD_FILE.fullmatch, listing - self._listing))
         self._listing = listing
 
-    def _note(self, name: str) -> None:
-        self._names.add(name)
+    def _forget_listing(self) -> None:
         self._edition += 1
-        self._unplaced.append(id_of(name))
-        rival = self._best.setdefault(id_of(name), name)
-        if rival is not name and completeness(name) > completeness(rival):
-            self._best[id_of(name)] = name
+        self.damaged = {}
+        self._listing: set[str] = set()
+        self._names: set[str] = set()
+        self._best: dict[str, str] = {}
+        self._heads: dict[str, list[_Entry]] = {}
+        self._replaced: set[str] = set()
+        self._unplaced: list[str] = []  # Ids that the heads do not yet account for.
+
+    def _note(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._names.add(name)
+            self._edition += 1
+            self._unplaced.append(record_id := id_of(name))
+            rival = self._best.setdefault(record_id, name)
+            if rival is not name and completeness(name) > completeness(rival):
+                self._best[record_id] = name

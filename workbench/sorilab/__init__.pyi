@@ -28,6 +28,7 @@ from .labelling.comparison import label_agreement as label_agreement
 from .labelling.exporting import export_labels as export_labels
 from .labelling.importing import import_labels as import_labels
 from .labelling.importing import use_as_speech as use_as_speech
+from .labelling.learning import learn_detector as learn_detector
 from .labelling.opinions import plan_double_labelling as plan_double_labelling
 from .labelling.prelabelling import detect_speech as detect_speech
 from .labelling.review import review_queue as review_queue
@@ -37,7 +38,13 @@ from .listening.analysis.exports import export_results as export_results
 from .listening.analysis.importing import import_votes as import_votes
 from .listening.analysis.objective import measure_stimuli as measure_stimuli
 from .listening.analysis.results import listen_results as listen_results
+from .listening.building import export_mixtures as export_mixtures
 from .listening.building import new_test as new_test
+from .listening.kits import merge_kit as merge_kit
+from .listening.kits import write_kit as write_kit
+from .listening.roster import list_listeners as list_listeners
+from .listening.roster import withdraw_listener as withdraw_listener
+from .listening.simulation import simulate_listeners as simulate_listeners
 from .listening.sitting import sit as sit
 from .progress import Progress as Progress
 from .recording.prompts import import_prompts as import_prompts

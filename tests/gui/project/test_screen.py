@@ -35,14 +35,14 @@ def screen(qtbot, window, project, tmp_path):
 
 
 def names(screen):
-    return [record.title for record in screen.page.table.rows]
+    return [record.name for record in screen.page.table.rows]
 
 
 def drop(widget, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    QApplication.sendEvent(widget, QDragEnterEvent(QPoint(9, 9), *how))
+    QApplication.sendEvent(widget, QDragEnterEvent(QPointF(9, 9), *how))
     QApplication.sendEvent(widget, QDropEvent(QPointF(9, 9), *how))
 
 

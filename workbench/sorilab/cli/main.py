@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from cyclopts import CycloptsError
+from pydantic import ValidationError
 
 import sorilab.cli
 from sorilab.cli.app import app
@@ -31,7 +32,8 @@ def main() -> int:
         code = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except CycloptsError as error:
-        notice(f"{error} See --help.")
+        cause = error.__cause__
+        notice(f"{explain(cause) if isinstance(cause, ValidationError) else error} See --help.")
         return USAGE_ERROR
     except KeyboardInterrupt:
         notice("Interrupted. What was stored is safe.")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sorilab.corpus.briefs import RecordingBrief
 from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_fields
 from sorilab.corpus.lookup import normal
 from sorilab.corpus.sources import Source, find_sounds, folder_name, group_files, readable_name
@@ -104,8 +105,9 @@ class _Importer:
         self._ultrasonic = ultrasonic
         self._carrier_hz = carrier_hz
         self._subjects = {subject.name: subject for subject in reversed(project.current(Subject))}
-        self._known = {
-            (one.digest, one.rate_hz, len(one.channels)): one for one in project.current(Recording)
+        self._known: dict[tuple[str, int, int], Recording | RecordingBrief] = {
+            (one.digest, one.rate_hz, len(one.channels)): one
+            for one in project.briefs(Recording, RecordingBrief)
         }
 
     def store(self, source: Source, facts: Metadata, progress: Progress) -> Recording:

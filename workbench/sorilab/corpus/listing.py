@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from sorilab.corpus.briefs import RecordingBrief
 from sorilab.corpus.subjects import subjects_by_key
 from sorilab_projects import Project
-from sorilab_projects.records.base import Record
 from sorilab_projects.records.listening import ListeningTest
 from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
@@ -19,7 +19,9 @@ def list_records(project: Project, what: Listable = "recordings") -> list[Row]:
     match what:
         case "recordings":
             subjects = {key: subject.name for key, subject in subjects_by_key(project).items()}
-            return [_recording_row(recording, subjects) for recording in project.current(Recording)]
+            return [
+                _recording_row(recording, subjects) for recording in project.briefs(Recording, RecordingBrief)
+            ]
         case "subjects":
             return [
                 _row(subject, sex=subject.sex, language=subject.language, **vars(subject.consent))
@@ -34,7 +36,7 @@ def list_records(project: Project, what: Listable = "recordings") -> list[Row]:
             ]
 
 
-def _recording_row(recording: Recording, subjects: dict[str, str]) -> Row:
+def _recording_row(recording: RecordingBrief, subjects: dict[str, str]) -> Row:
     return _row(
         recording,
         kind=recording.kind,
@@ -50,5 +52,5 @@ def _recording_row(recording: Recording, subjects: dict[str, str]) -> Row:
     )
 
 
-def _row(record: Record, **columns: object) -> Row:
-    return {"name": record.title, **columns, "simulated": record.simulated, "id": record.key}
+def _row(record: RecordingBrief | Subject | Model | ListeningTest, **columns: object) -> Row:
+    return {"name": record.name, **columns, "simulated": record.simulated, "id": record.key}

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from sorilab.corpus.briefs import LabelsBrief, RecordingBrief
 from sorilab.corpus.copies import last_back_up
 from sorilab.corpus.subjects import subjects_by_key
-from sorilab.labelling.versions import counting, in_conflict, speech_heads
+from sorilab.labelling.versions import in_conflict
 from sorilab_projects import Project
-from sorilab_projects.records.labels import Labels
+from sorilab_projects.records.labels import SPEECH_TIER, Labels
 from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.sessions import Session
 from sorilab_projects.records.subjects import Subject
@@ -30,7 +31,7 @@ class Tally:
     def labelled_share(self) -> float | None:
         return self.labelled_s / self.duration_s if self.duration_s else None
 
-    def count(self, recording: Recording, labelled: bool) -> None:
+    def count(self, recording: RecordingBrief, labelled: bool) -> None:
         duration_s = recording.duration_s
         self.recordings += 1
         self.duration_s += duration_s
@@ -40,12 +41,14 @@ class Tally:
 
 @dataclass
 class Overview:
-    """Attributes:
-    labels: By recording key, how far its speech tier is: automatic, begun, done, or in conflict.
-    conflicts: The keys of the recordings and subjects that two copies of the project changed apart.
+    """The recordings, with their sums by subject and by session.
+
+    Attributes:
+        labels: By recording key, how far its speech tier is: automatic, begun, done, or in conflict.
+        conflicts: The keys of the recordings and subjects that two copies of the project changed apart.
     """
 
-    recordings: list[Recording]
+    recordings: list[RecordingBrief]
     subjects: dict[str, Subject]
     sessions: list[Session]
     labels: dict[str, str]
@@ -63,8 +66,8 @@ class Overview:
 
 def overview(project: Project) -> Overview:
     """Read from the index alone."""
-    recordings = project.current(Recording)
-    labels = {key: _label_state(heads) for key, heads in speech_heads(project).items()}
+    recordings = project.briefs(Recording, RecordingBrief)
+    labels = _label_states(project)
     speech, noise = Tally(), Tally()
     by_subject: dict[str | None, Tally] = defaultdict(Tally)
     by_session: dict[str | None, Tally] = defaultdict(Tally)
@@ -79,12 +82,7 @@ def overview(project: Project) -> Overview:
         subjects_by_key(project),
         project.current(Session),
         labels,
-        {
-            key
-            for kind in (Recording, Subject)
-            for key, heads in project.heads(kind).items()
-            if len(heads) > 1
-        },
+        project.conflicts(Recording) | project.conflicts(Subject),
         speech,
         noise,
         by_subject,
@@ -101,10 +99,18 @@ def disk_bytes(project: Project) -> int:
     return total
 
 
-def _label_state(heads: list[Labels]) -> str:
-    version = counting(heads)
-    if version is None:
-        return "in conflict" if in_conflict(heads) else ""
-    if not version.by_person:
+def _label_states(project: Project) -> dict[str, str]:
+    contested = {key for key in project.conflicts(Labels) if in_conflict(project.heads_of(Labels, key))}
+    return {
+        one.recording: "in conflict" if one.key in contested else _label_state(one)
+        for one in project.briefs(Labels, LabelsBrief)
+        if one.tier == SPEECH_TIER and not one.blind
+    }
+
+
+def _label_state(version: LabelsBrief) -> str:
+    if version.removed:
+        return ""
+    if version.origin == "automatic":
         return "automatic"
     return FINISHED if version.accepted else "begun"

@@ -15,8 +15,10 @@ INFO_MS, MS_A_LETTER = 5000, 40
 
 
 class Notices(QWidget):
-    """Attributes:
-    history: Every message so far with its level, the oldest first.
+    """The newest few messages.
+
+    Attributes:
+        history: Every message so far with its level, the oldest first.
     """
 
     def __init__(self, over: QWidget) -> None:

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from PySide6.QtWidgets import QWidget
 
 import sorilab
+from sorilab.corpus.briefs import RecordingBrief
 from sorilab.corpus.overview import Overview, Tally
 from sorilab.corpus.provenance import noun
 from sorilab.corpus.removal import Holdings, uses_withdrawn_data
@@ -22,9 +23,10 @@ from sorilab.wording import duration, moment
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.listening import ListeningTest
 from sorilab_projects.records.models import Model, Result
+from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.sessions import Session
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=Record | RecordingBrief)
 
 
 class Page(QWidget, Generic[R]):
@@ -44,6 +46,9 @@ class Page(QWidget, Generic[R]):
 
     def things(self, state: Overview) -> Sequence[R]:
         raise NotImplementedError
+
+    def whole(self, row: R) -> Record:
+        return row if isinstance(row, Record) else self.project.latest(Recording, row.key)
 
     def show_state(self, state: Overview) -> None:
         self.state = state
@@ -80,8 +85,9 @@ class Page(QWidget, Generic[R]):
         self.workspace.background(partial(sorilab.holdings, self.project, records), ask)
 
     def _delete(self) -> None:
+        rows = self.table.selected_rows()
         self.workspace.background(
-            partial(sorilab.delete, self.project, self.table.selected_rows()), self.workspace.notify
+            lambda: sorilab.delete(self.project, list(map(self.whole, rows))), self.workspace.notify
         )
 
     def _count(self) -> None:
@@ -102,7 +108,7 @@ def tally_columns(tally: Callable[[R], Tally]) -> list[Column[R]]:
     ]
 
 
-def marks(record: Record, **others: bool) -> list[str]:
+def marks(record: Record | RecordingBrief, **others: bool) -> list[str]:
     """`simulated`, and the name of each other mark that holds."""
     return [
         name.replace("_", " ") for name, holds in {"simulated": record.simulated, **others}.items() if holds

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field
 
 import sorilab
+from sorilab.corpus.briefs import RecordingBrief
 from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_numbers
 from sorilab.corpus.overview import Overview
 from sorilab.gui.project.pages import Page, marks
@@ -32,9 +33,9 @@ class ChannelMap(Frozen):
     carrier_hz: float = Field(DEFAULT_CARRIER_HZ, gt=0)
 
 
-class RecordingsPage(Page[Recording]):
+class RecordingsPage(Page[RecordingBrief]):
     def __init__(self, workspace: Workspace, transfers: Transfers, play: Callable[[], None]) -> None:
-        columns: list[Column[Recording]] = [
+        columns: list[Column[RecordingBrief]] = [
             Column("Name", attrgetter("name")),
             Column("Kind", attrgetter("kind")),
             Column("Subject or noise", self._who),
@@ -66,23 +67,26 @@ class RecordingsPage(Page[Recording]):
         self.add_buttons(
             Button("Label", self._label, key="L", icon="tag-outline", tip="Open in the labelling editor"),
             self.edit,
-            *transfers.selection_buttons(self.table.selected_rows),
+            *transfers.selection_buttons(self._keys),
             self.delete_button(),
         )
 
-    def things(self, state: Overview) -> Sequence[Recording]:
+    def things(self, state: Overview) -> Sequence[RecordingBrief]:
         return state.recordings
 
-    def _who(self, recording: Recording) -> str:
+    def _keys(self) -> list[str]:
+        return [recording.key for recording in self.table.selected_rows()]
+
+    def _who(self, recording: RecordingBrief) -> str:
         return recording.category if recording.kind == "noise" else self.state.subject_name(recording.subject)
 
-    def _flags(self, recording: Recording) -> str:
+    def _flags(self, recording: RecordingBrief) -> str:
         return ", ".join(
             [*recording.flags, *marks(recording, in_conflict=recording.key in self.state.conflicts)]
         )
 
     def _label(self) -> None:
-        self.workspace.go_to("label", self.table.selected_rows()[0].key)
+        self.workspace.go_to("label", self._keys()[0])
 
     def _ask_for(self, field: str) -> None:
         chosen = self.table.selected_rows()
@@ -97,7 +101,7 @@ class RecordingsPage(Page[Recording]):
         )
 
     def _ask_for_channels(self) -> None:
-        first = self.table.selected_rows()[0]
+        first = self.project.latest(Recording, self._keys()[0])
         numbers = ", ".join(str(column + 1) for column in first.columns("ultrasonic"))
         FormDialog(
             self,
@@ -111,5 +115,5 @@ class RecordingsPage(Page[Recording]):
         )
 
     def _apply(self, change: dict[str, Any]) -> None:
-        work = partial(sorilab.edit_recordings, self.project, self.table.selected_rows(), **change)
+        work = partial(sorilab.edit_recordings, self.project, self._keys(), **change)
         self.workspace.run("Editing recordings", work)

@@ -123,4 +123,5 @@ class ProjectScreen(Screen):
 
     def _describe(self) -> None:
         if self.state is not None:
-            self.details.show_record(self.page.table.selected_row(), self.state)
+            chosen = self.page.table.selected_row()
+            self.details.show_record(chosen and self.page.whole(chosen), self.state)

@@ -17,7 +17,6 @@ from sorilab.gui.workspace import Workspace
 from sorilab.wording import counted
 from sorilab_projects import SorilabError
 from sorilab_projects.records.base import Frozen
-from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.subjects import Answer, Consent, Sex, Subject
 
 
@@ -57,9 +56,9 @@ class SubjectsPage(Page[Subject]):
         found = marks(subject, in_conflict=subject.key in self.state.conflicts)
         return ", ".join(filter(None, [*found, subject.language, subject.notes]))
 
-    def _recordings(self) -> list[Recording]:
+    def _recordings(self) -> list[str]:
         keys = {subject.key for subject in self.table.selected_rows()}
-        return [recording for recording in self.state.recordings if recording.subject in keys]
+        return [recording.key for recording in self.state.recordings if recording.subject in keys]
 
     def _edit(self) -> None:
         """For many subjects, the form sets their consent alone."""

@@ -17,7 +17,7 @@ from sorilab.gui.widgets.form_dialog import FormDialog, Question
 from sorilab.gui.workspace import Workspace
 from sorilab.wording import counted
 from sorilab_projects.records.base import Frozen
-from sorilab_projects.records.recordings import Recording, SoundKind, Split
+from sorilab_projects.records.recordings import SoundKind, Split
 from sorilab_projects.records.subjects import Subject
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Transfers:
             ),
         ]
 
-    def selection_buttons(self, chosen: Callable[[], Sequence[Recording]]) -> list[Button]:
+    def selection_buttons(self, chosen: Callable[[], Sequence[str]]) -> list[Button]:
         return [
             Button("Export…", lambda: self._ask_to_export(chosen()), icon="export-variant"),
             Button("Pack…", lambda: self._pack(chosen()), tip="Write them with their labels as one .h5 file"),
@@ -133,7 +133,7 @@ class Transfers:
         if folder := choose_folder(self._parent, "Import a folder of sound files"):
             self.ask_to_import([folder])
 
-    def _ask_to_export(self, recordings: Sequence[Recording] | None) -> None:
+    def _ask_to_export(self, recordings: Sequence[str] | None) -> None:
         def start(options: ExportOptions) -> None:
             settings: dict[str, Any] = vars(options) | {
                 "channels": channel_numbers(options.channels),
@@ -154,7 +154,7 @@ class Transfers:
             start,
         )
 
-    def _pack(self, recordings: Sequence[Recording] | None) -> None:
+    def _pack(self, recordings: Sequence[str] | None) -> None:
         if path := choose_new_path(self._parent, "Pack as one file", self._project.name, ".h5"):
             work = partial(sorilab.pack, self._project, path, recordings=recordings)
             self._workspace.run("Packing", work, lambda written: self._workspace.notify(f"Wrote {written}."))
