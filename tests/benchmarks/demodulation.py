@@ -22,23 +22,28 @@ def ours(samples):
     return real_signal(baseband(samples, RATE_HZ))
 
 
-def cpu_s(work, samples):
+def cpu_s(work, takes):
     start = time.thread_time()
-    work(samples)
+    for samples in takes:
+        work(samples)
     return time.thread_time() - start
+
+
+def take(seconds, dtype, rng):
+    tone = 0.2 * np.cos(2 * np.pi * rng.uniform(39_990, 40_010) / RATE_HZ * np.arange(seconds * RATE_HZ))
+    samples = tone[:, None].astype(np.float32) + 1e-3 * rng.standard_normal((len(tone), 4), np.float32)
+    return (samples * (np.iinfo(dtype).max + 1)).astype(dtype)
 
 
 def main():
     rng = np.random.default_rng(0)
-    for seconds, dtype in [(5, np.int16), (5, np.float32), (50, np.int16), (50, np.float32)]:
-        tone = 0.2 * np.cos(2 * np.pi * 40_003.1 / RATE_HZ * np.arange(seconds * RATE_HZ))
-        samples = tone[:, None].astype(np.float32) + 1e-3 * rng.standard_normal((len(tone), 4), np.float32)
-        samples = (samples * (32768 if dtype is np.int16 else 1)).astype(dtype)
-        runs = [[cpu_s(work, samples) for work in (scipy_chain, ours, ours)] for _ in range(3)]
-        peer_s, our_s = np.min(runs, axis=0)[0], np.min(np.array(runs)[:, 1:])
+    for count, seconds, dtype in [(1, 5, np.int16), (10, 5, np.int16), (10, 5, np.int32), (1, 50, np.int16)]:
+        takes = [take(seconds, dtype, rng) for _ in range(count)]
+        peer_s, our_s = np.median([[cpu_s(work, takes) for work in (scipy_chain, ours)] for _ in range(7)], 0)
         print(
-            f"{seconds:3} s of {dtype.__name__:8} scipy {seconds / peer_s:5.0f} x real time, "
-            f"Sorilab {seconds / our_s:5.0f} x: {peer_s / our_s:.1f} times as fast"
+            f"{count:2} x {seconds:2} s of {dtype.__name__}: "
+            f"scipy {count * seconds / peer_s:4.0f} x real time, "
+            f"Sorilab {count * seconds / our_s:5.0f} x: {peer_s / our_s:.1f} times as fast"
         )
 
 

@@ -82,15 +82,17 @@ def mixing_step(rate_hz: int) -> int:
 
 
 def _products(weights: NDArray[np.float32], samples: NDArray[np.number]) -> NDArray[np.float32]:
-    """(channels, parts, rows): every row of `weights` times every row of a channel's samples."""
+    """(parts, rows · channels): each row of `weights` times each channel of each `step` samples."""
     (parts, step), channels = weights.shape, samples.shape[1]
-    stacks = -(-len(samples) * parts // _ONE_THREAD)
-    rows = np.empty((channels, stacks, -(-len(samples) // (stacks * step)), step), np.float32)
-    flat = rows.reshape(channels, -1)
-    flat[:, : len(samples)], flat[:, len(samples) :] = samples.T, 0
-    products = np.empty((channels, parts, *rows.shape[1:3]), np.float32)
-    np.matmul(weights, rows.mT, out=products.swapaxes(1, 2))
-    return products.reshape(channels, parts, -1)
+    stacks = -(-samples.size * parts // _ONE_THREAD)
+    rows = -(-len(samples) // (stacks * step))
+    floats = np.empty((stacks * rows * step, channels), np.float32)
+    floats[: len(samples)], floats[len(samples) :] = samples, 0
+    # Moving all channels of a sample as one item is far quicker than parting the channels.
+    columns = floats.view(f"V{floats.strides[0]}").reshape(stacks, rows, step).mT
+    products = np.empty((parts, stacks, rows * channels), np.float32)
+    np.matmul(weights, np.ascontiguousarray(columns).view(np.float32), out=products.swapaxes(0, 1))
+    return products.reshape(parts, -1)
 
 
 def mix(samples: NDArray[np.number], rate_hz: int, carrier_hz: float, first: int = 0) -> Baseband:
@@ -108,10 +110,10 @@ def mix(samples: NDArray[np.number], rate_hz: int, carrier_hz: float, first: int
         rows = samples[start * step : (start + len(chunk) + MIXING_SPAN - 1) * step]
         # Each row of input meets each part of the filter once; an output is a diagonal of the products.
         products = _products(weights, rows)
-        by_channel, by_part, by_row = products.strides
-        strides = (MIXING_SPAN * by_part, by_channel, by_part + by_row, by_row)
-        diagonals = as_strided(products, (2, channels, MIXING_SPAN, len(chunk)), strides)
-        chunk.real.T[:], chunk.imag.T[:] = diagonals.sum(axis=2)
+        by_part, by_item = products.strides
+        strides = (MIXING_SPAN * by_part, by_part + channels * by_item, by_item)
+        diagonals = as_strided(products, (2, MIXING_SPAN, chunk.size), strides)
+        chunk.real, chunk.imag = diagonals.sum(axis=1).reshape(2, -1, channels)
     mixed *= phasors(-carrier_hz * step / rate_hz * (first + np.arange(len(mixed))))[:, None]
     return mixed
 

@@ -101,7 +101,7 @@ def _columns(reader: SoundReader, channels: Sequence[int] | None) -> list[int]:
 def _blocks(reader: SoundReader, columns: list[int], progress: Progress) -> Iterator[Samples]:
     for number, block in enumerate(reader.blocks()):
         progress(number * BLOCK_SAMPLES / max(reader.stated_samples, 1))
-        yield block.T[columns].T
+        yield block.take(columns, axis=1)
 
 
 def _clearest_block(
