@@ -64,7 +64,7 @@ def test_a_take_with_no_labels_cannot_be_accepted_and_trains_on_nothing(project)
     recording = add_recording(project)
     with pytest.raises(SorilabError, match="Nothing is labelled"):
         label(project, recording, "Ara")
-    assert frames_of(project, recording).tolist() == [-1] * 100
+    assert frames_of(project, "take").tolist() == [-1] * 100
 
 
 def test_prelabels_stored_during_an_edit_never_displace_it(project):

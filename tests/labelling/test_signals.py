@@ -56,6 +56,18 @@ def test_a_receiver_with_no_carrier_says_so(project):
         signals.audible()[:100]
 
 
+def test_a_picture_is_the_same_whatever_was_looked_at_before(project):
+    rng = np.random.default_rng(2)
+    recording = add_recording(project, rng.integers(-9000, 9000, 600_000, np.int16), rate_hz=44_100)
+    with closing(Signals(project, recording)) as roaming:
+        for _ in range(12):
+            view = (*sorted(rng.integers(0, 600_000, 2).tolist()), 50, 0.006, 8000)
+            with closing(Signals(project, recording)) as fresh:
+                np.testing.assert_allclose(
+                    roaming.spectrogram(*view).db, fresh.spectrogram(*view).db, atol=0.01
+                )
+
+
 def test_the_waveform_shows_sound_that_is_on_one_side_only(project):
     stereo = np.zeros((1000, 2), np.int16)
     stereo[500, 1] = 16384

@@ -89,6 +89,15 @@ def test_the_picture_and_the_labels_match_the_sound_at_minute_59(hour):
     assert hour.editor.bars.position.text().startswith("59:00.40 to 59:00.60")
 
 
+def test_the_sound_that_plays_at_minute_59_is_the_one_selected(hour, monkeypatch):
+    asked = []
+    monkeypatch.setattr(hour.window.workspace.player, "play", lambda *request: asked.append(request))
+    hour.drag("waveform", 3540.3, 3540.7)
+    hour.press("Space")
+    ((source, rate_hz, _, _, span),) = asked
+    assert np.flatnonzero(source[slice(*span)])[[0, -1]] / rate_hz == pytest.approx((0.1, 0.3), abs=0.001)
+
+
 def test_the_playhead_reaches_minute_59_with_the_sound(hour, virtual_card):
     heard = []
     hour.editor.playback.reached.connect(heard.append)
@@ -160,6 +169,19 @@ def test_only_what_is_shown_is_read(hour, monkeypatch):
     hour.picture()
     assert 0 < sum(sizes) < 2 * HOUR_RATE_HZ
     assert "Zoom in" in hour.canvas.pictures.ready["spectrogram"]
+
+
+def test_the_overview_follows_an_edit_and_outlasts_a_zoom(project, start):
+    prelabelled(project)
+    me = start()
+    spot = me.point("overview", 0.8, depth=0.06)
+    before = me.picture().copy(spot.x() - 20, spot.y(), 40, 30)
+    me.press("+")
+    me.picture()
+    me.press("-")
+    assert me.picture().copy(spot.x() - 20, spot.y(), 40, 30) == before
+    me.drag("speech", 0.7, 0.9)
+    assert me.picture().copy(spot.x() - 20, spot.y(), 40, 30) != before
 
 
 def test_thousands_of_labels_are_drawn_as_the_share_that_they_cover(project, start):

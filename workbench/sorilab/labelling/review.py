@@ -26,7 +26,6 @@ class Entry(NamedTuple):
     recording: Recording
     status: Status
     doubt: float | None = None
-    labeller: str = ""
 
 
 class Remaining(NamedTuple):
@@ -70,12 +69,10 @@ def remaining(entries: Sequence[Entry]) -> Remaining:
 def _to_correct(recording: Recording, state: SpeechState) -> Entry:
     if not state.heads:
         return Entry(recording, "unlabelled")
-    if len(state.people) > 1:
-        return Entry(recording, "conflict")
-    version = Labels.among(state.heads)
-    if not version.by_person:
-        return Entry(recording, "pre-labelled", version.doubt)
-    return Entry(recording, "done" if version.accepted else "begun", labeller=version.labeller)
+    people = state.people
+    if not people:
+        return Entry(recording, "pre-labelled", Labels.among(state.heads).doubt)
+    return Entry(recording, "conflict" if len(people) > 1 else "done" if people[0].accepted else "begun")
 
 
 def _to_adjudicate(recording: Recording, state: SpeechState) -> Entry:

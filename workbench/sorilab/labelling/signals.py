@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab.corpus.voice import AUDIBLE_RATE_HZ, Voice
-from sorilab.dsp.spectrogram import Spectrogram, spectrogram
+from sorilab.dsp.spectrogram import Sliceable, Spectrogram, spectrogram
 from sorilab.labelling.doppler_sound import DopplerSound
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.recordings import Recording
@@ -17,7 +17,9 @@ SPECTROGRAM_LIMIT_S = 120
 SPECTROGRAM_LIMIT_SAMPLES = 6_000_000
 DOPPLER_WINDOW_S = 0.05
 DOPPLER_CENTRE_HZ = 1000
-OVERVIEW_BINS = 1500
+OVERVIEW_BINS = 1000
+# In the recording's samples. More would only fall out of the processor's cache.
+READ_AT_ONCE = 1 << 18
 
 
 class Envelope(NamedTuple):
@@ -33,7 +35,7 @@ class Envelope(NamedTuple):
 
 
 class Signals:
-    """An open recording. It may be read from any thread. Close it when it is no longer shown or played."""
+    """An open recording. One thread may draw it while others play it. Close it when neither does."""
 
     def __init__(self, project: Project, recording: Recording) -> None:
         self.recording = recording
@@ -41,6 +43,7 @@ class Signals:
         self._project = project
         self._sound = project.sound(recording)
         self._voices: dict[int, Voice] = {}
+        self._recents: dict[Voice | DopplerSound, _Recent] = {}
         self.dopplers = {
             column: DopplerSound(self._sound, column, recording.carrier_hz)
             for column in recording.columns("ultrasonic")
@@ -83,15 +86,23 @@ class Signals:
     def spectrogram(self, start: int, stop: int, columns: int, window_s: float, top_hz: int) -> Spectrogram:
         # The resampler's filter droops in the last twentieth of its band.
         voice = self._voice(round(2.25 * top_hz / 1000) * 1000)
-        return spectrogram(voice, voice.rate_hz, *self._seconds(start, stop), columns, window_s).emphasised()
+        return spectrogram(
+            self._recent(voice), voice.rate_hz, *self._seconds(start, stop), columns, window_s
+        ).emphasised()
 
     def doppler(self, column: int, start: int, stop: int, columns: int) -> Spectrogram:
         """Frequencies are shifts from the carrier: positive while the mouth approaches."""
         sound = self.dopplers[column]
-        picture = spectrogram(sound, sound.rate_hz, *self._seconds(start, stop), columns, DOPPLER_WINDOW_S)
+        picture = spectrogram(
+            self._recent(sound), sound.rate_hz, *self._seconds(start, stop), columns, DOPPLER_WINDOW_S
+        )
         return picture._replace(
             low_hz=picture.low_hz - DOPPLER_CENTRE_HZ, high_hz=picture.high_hz - DOPPLER_CENTRE_HZ
         )
+
+    def _recent(self, sound: Voice | DopplerSound) -> "_Recent":
+        piece = READ_AT_ONCE * sound.rate_hz // self.recording.rate_hz
+        return self._recents.setdefault(sound, _Recent(sound, piece))
 
     def _seconds(self, start: int, stop: int) -> tuple[float, float]:
         if stop - start > self.spectrogram_limit_s * self.recording.rate_hz:
@@ -103,3 +114,27 @@ class Signals:
         if rate_hz not in self._voices:
             self._voices[rate_hz] = Voice(self._project, self.recording, rate_hz)
         return self._voices[rate_hz]
+
+
+class _Recent:
+    """A sound that keeps its last slice, so that panning and zooming read only what comes into view."""
+
+    def __init__(self, sound: Sliceable, piece_samples: int) -> None:
+        self._sound, self._piece = sound, piece_samples
+        self._start = 0
+        self._kept: NDArray[np.floating] = np.zeros(0, np.float32)
+
+    def __len__(self) -> int:
+        return len(self._sound)
+
+    def __getitem__(self, span: slice) -> NDArray[np.floating]:
+        start, stop, _ = span.indices(len(self))
+        first = min(max(self._start, start), stop)
+        last = min(max(self._start + len(self._kept), first), stop)
+        known = self._kept[first - self._start : last - self._start] if first < last else self._kept[:0]
+        self._kept = np.concatenate([*self._read(start, first), known, *self._read(last, stop)])
+        self._start = start
+        return self._kept
+
+    def _read(self, start: int, stop: int) -> list[NDArray[np.floating]]:
+        return [self._sound[at : min(at + self._piece, stop)] for at in range(start, stop, self._piece)]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sorilab.corpus.lookup import named
 from sorilab.labelling.doubt import take_doubt
 from sorilab.labelling.tiers import Frames, Tier, frame_count, tier_frames
 from sorilab_projects import Project, SorilabError
@@ -90,18 +91,20 @@ def read_frames(project: Project, recording: Recording, version: Labels | None) 
     return tier_frames(tier, frame_count(recording.samples, recording.rate_hz))
 
 
-def speech_frames(project: Project, recording: Recording) -> SpeechFrames:
+def speech_frames(project: Project, recording: str | Recording) -> SpeechFrames:
     """What a recording trains on: 1 speech, 0 non-speech, -1 not labelled, or in conflict.
 
     For many recordings, give `read_frames` each of `speech_versions`.
     """
+    recording = _found(project, recording)
     version = counting(project.heads_of(Labels, tier_key(recording.key, SPEECH_TIER)))
     return SpeechFrames(read_frames(project, recording, version), version.id if version else None)
 
 
-def current_tiers(project: Project, recording: Recording) -> list[Tier]:
+def current_tiers(project: Project, recording: str | Recording) -> list[Tier]:
     """A recording's tiers as they count now, speech first. A tier in conflict is left out."""
-    versions = (counting(heads) for heads in recording_heads(project, recording) if not heads[0].blind)
+    lines = recording_heads(project, _found(project, recording))
+    versions = (counting(heads) for heads in lines if not heads[0].blind)
     return [read_tier(project, version) for version in versions if version]
 
 
@@ -183,3 +186,7 @@ def restore(project: Project, version: Labels) -> Labels:
     if heads == [version]:
         raise SorilabError("That version is the current one already.")
     return project.revise(version, parents=tuple(head.id for head in heads))
+
+
+def _found(project: Project, recording: str | Recording) -> Recording:
+    return named(project, Recording, recording) if isinstance(recording, str) else recording

@@ -1,5 +1,6 @@
 """One take's signals and tiers on one time axis, painted as a single widget."""
 
+import operator
 from pathlib import Path
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer, Signal
@@ -46,7 +47,8 @@ class Canvas(QWidget):
         self.playhead: float | None = None
         self.lanes: list[Lane] = []
         self.pictures = Pictures(self)
-        self._backdrop: QPixmap | None = None
+        self._backdrop, self._stale = QPixmap(), True
+        self._overview_of: tuple[object, ...] = (None,)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
         self._patience.timeout.connect(self._repaint)
         self.pictures.arrived.connect(self._repaint_soon)
@@ -99,15 +101,16 @@ class Canvas(QWidget):
         export_picture(path, self, self._paint_lanes)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._backdrop = None
         self.redraw()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._backdrop is None:
-            self._backdrop = QPixmap(self.size() * self.devicePixelRatioF())
+        if self._backdrop.size() != self.size() * self.devicePixelRatioF():
+            self._backdrop, self._stale = QPixmap(self.size() * self.devicePixelRatioF()), True
             self._backdrop.setDevicePixelRatio(self.devicePixelRatioF())
+        if self._stale:
+            self._stale = False
             with QPainter(self._backdrop) as painter:
-                self._paint_lanes(painter)
+                self._paint_lanes(painter, with_overview=self._overview_changed())
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
             if self.desk is not None:
@@ -122,22 +125,36 @@ class Canvas(QWidget):
 
     def _repaint(self) -> None:
         self._patience.stop()
-        self._backdrop = None
+        self._stale = True
         self.update()
 
-    def _paint_lanes(self, painter: QPainter) -> None:
-        painter.fillRect(self.rect(), QColor(theme().panel))
+    def _overview_changed(self) -> bool:
+        """The overview holds all of a take's labels, and does not move with the view."""
+        speech = self.desk and self._previewed(self.desk.take.tier())
+        before, self._overview_of = (
+            self._overview_of,
+            (self._backdrop, theme(), speech, self.pictures.ready.get("overview")),
+        )
+        return speech is None or not all(map(operator.is_, before, self._overview_of))
+
+    def _paint_lanes(self, painter: QPainter, *, with_overview: bool = True) -> None:
+        top = 0 if with_overview else int(self.lanes[0].area.bottom()) + 1
+        painter.fillRect(self.rect().adjusted(0, top, 0, 0), QColor(theme().panel))
         painter.setFont(self.font())
         if self.desk is None:
             return
         disputes = self.desk.open_disputes()
-        for lane in self.lanes:
+        boundaries = tiers_on.boundary_places(self.lanes[1], self._previewed(self.desk.tier))
+        for lane in self.lanes if with_overview else self.lanes[1:]:
             self._paint_gutter(painter, lane, self.desk)
             if lane.kind == "axis":
                 signals_on.paint_time_axis(painter, lane)
                 continue
             painter.setClipRect(lane.area)
             self._paint_lane(painter, lane, self.desk, disputes)
+            if lane.kind in SIGNAL_SHARES or lane.kind == "probability":
+                painter.setPen(QPen(QColor(theme().accent), 0))
+                painter.drawLines([QLineF(x, lane.area.top(), x, lane.area.bottom()) for x in boundaries])
             painter.setClipping(False)
             painter.setPen(QPen(QColor(theme().line), 0))
             painter.drawRect(lane.area.adjusted(0, 0, 0, -1))
@@ -165,8 +182,6 @@ class Canvas(QWidget):
             signals_on.paint_probability(painter, lane, desk.take.probability)
         if len(disputes) and (lane.kind in ("overview", "opinion") or lane.tier is desk.take.tier()):
             signals_on.paint_places(painter, lane, disputes)
-        if lane.kind in SIGNAL_SHARES or lane.kind == "probability":
-            tiers_on.paint_boundaries(painter, lane, self._previewed(desk.tier), QColor(colours.accent))
 
     def _paint_gutter(self, painter: QPainter, lane: Lane, desk: Desk) -> None:
         colours, area, picture = theme(), lane.area, self.pictures.ready.get(lane.kind)

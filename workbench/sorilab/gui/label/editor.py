@@ -20,6 +20,7 @@ from sorilab.labelling.desk import Desk
 from sorilab.labelling.open_take import OpenTake
 from sorilab.labelling.signals import Signals
 from sorilab.labelling.tiers import NON_SPEECH, SPEECH, UNLABELLED
+from sorilab.wording import counted
 from sorilab_projects import SorilabError
 
 BESIDE_S = 0.4
@@ -214,7 +215,13 @@ class Editor(QWidget):
         }
 
     def _accept(self) -> None:
-        self.desk.take.accept()
+        take = self.desk.take
+        take.accept()
+        if unlabelled := int((take.frames() < 0).sum()):
+            frames = counted(unlabelled, "frame")
+            self.workspace.notify(
+                f"“{take.recording.name}” is accepted with {frames} not labelled, which will not train."
+            )
         self.accepted.emit()
 
     def _show_history(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from sorilab.gui.label.canvas import Canvas
 from sorilab.gui.label.lanes import Lane
-from sorilab.gui.label.tier_painting import PIXELS_A_LABEL, label_boxes, visible
+from sorilab.gui.label.tier_painting import boundary_places, label_boxes, visible
 from sorilab.labelling import edits
 from sorilab.labelling.desk import Desk
 from sorilab.labelling.tiers import NON_SPEECH, SPEECH, Tier
@@ -175,8 +175,7 @@ class Pointer(QObject):
     def _boundary_near(self, point: QPointF, desk: Desk, lane: Lane) -> int | None:
         """The boundary within reach: of the lane's own tier, or over a signal of the active one."""
         tier = lane.tier or desk.tier
-        crowded = len(visible(lane, tier)) * 2 * PIXELS_A_LABEL > lane.area.width()
-        if lane.kind in ("overview", "opinion", "axis") or crowded:
+        if lane.kind in ("overview", "opinion", "axis") or not boundary_places(lane, tier):
             return None
         time = desk.to_units(lane.sample(point.x()), tier)
         ends = (0, desk.take.length(tier)) if tier.kind == "speech" else ()

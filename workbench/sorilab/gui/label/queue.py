@@ -68,6 +68,10 @@ class QueuePanel(QWidget):
     def role(self) -> Role:
         return list(ROLES)[self.roles.currentIndex()]
 
+    @property
+    def entries(self) -> list[Entry]:
+        return list(self._entries.values())
+
     def set_role(self, role: Role) -> None:
         self.roles.setCurrentIndex(list(ROLES).index(role))
         self._entries = {}
@@ -75,8 +79,11 @@ class QueuePanel(QWidget):
     def set_entries(self, entries: Sequence[Entry]) -> None:
         """Takes keep their places while they are only worked through, so that going back finds the last."""
         fresh = {entry.recording.key: entry for entry in entries}
+        if fresh == self._entries and fresh:
+            return
         if fresh.keys() == self._entries.keys() and all(
-            entry.status in ("begun", "done") or entry == self._entries[key] for key, entry in fresh.items()
+            entry.status in ("begun", "done") or entry[1:] == self._entries[key][1:]
+            for key, entry in fresh.items()
         ):
             fresh = {key: fresh[key] for key in self._entries}
         self._entries = fresh

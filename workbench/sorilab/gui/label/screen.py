@@ -1,5 +1,6 @@
 """The Label screen: the review queue beside the editor of one take."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -16,7 +17,7 @@ from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import row
 from sorilab.gui.workspace import Workspace
 from sorilab.labelling.open_take import OpenTake
-from sorilab.labelling.review import Role, review_queue
+from sorilab.labelling.review import Entry, Role, review_queue
 from sorilab_projects import SorilabError
 from sorilab_projects.records.recordings import Recording
 
@@ -53,6 +54,7 @@ class LabelScreen(Screen):
         self.body.addLayout(layout := row(self.queue, (self._stack, 1)), 1)
         layout.setSpacing(14)
         self._key = ""
+        self._asked = 0
         self.queue.chosen.connect(self._open_chosen)
         self.queue.shift_changed.connect(self._begin_shift)
         for field in (self.queue.name, self.queue.filter):
@@ -61,13 +63,15 @@ class LabelScreen(Screen):
         self.editor.stepped.connect(self._step)
 
     def refresh(self) -> None:
-        self._list_takes()
-        entry, take = self.queue.entry(self._key), self.editor.take
-        if entry is None:
-            entry = self.queue.next_waiting() or next(iter(self.queue.table.rows), None)
-            self._open(entry.recording if entry else None)
-        elif take is None or take.outdated or take.recording != entry.recording:
-            self._open(entry.recording)
+        """The open take follows at once. The queue, which may hold thousands, follows from a thread."""
+        take = self.editor.take
+        if take is None:
+            self._show_queue(self._listing()())
+            return
+        if take.outdated:
+            self._open(take.recording)
+        self._asked += 1
+        self.workspace.background(self._listing(), partial(self._show_newest_queue, self._asked))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.editor.setFocus()
@@ -82,10 +86,26 @@ class LabelScreen(Screen):
     def release(self) -> None:
         self.editor.release()
 
-    def _list_takes(self) -> None:
-        entries = review_queue(self.project, self.queue.role, self.queue.labeller)
+    def _listing(self) -> Callable[[], list[Entry]]:
+        return partial(review_queue, self.project, self.queue.role, self.queue.labeller)
+
+    def _list_takes(self, entries: Sequence[Entry]) -> None:
+        self._asked += 1  # A listing that is still under way is older than these.
         self.queue.set_entries(entries)
         self.tools.offer(entries, blind=self.queue.role == "second")
+
+    def _show_newest_queue(self, asked: int, entries: list[Entry]) -> None:
+        if asked == self._asked:
+            self._show_queue(entries)
+
+    def _show_queue(self, entries: list[Entry]) -> None:
+        self._list_takes(entries)
+        entry, take = self.queue.entry(self._key), self.editor.take
+        if entry is None:
+            entry = self.queue.next_waiting() or next(iter(self.queue.table.rows), None)
+            self._open(entry.recording if entry else None)
+        elif take is None or take.recording != entry.recording:
+            self._open(entry.recording)
 
     def _open(self, recording: Recording | None) -> None:
         self.editor.store()
@@ -123,13 +143,13 @@ class LabelScreen(Screen):
     def _begin_shift(self) -> None:
         self.editor.store()
         self._key = ""
-        self.refresh()
+        self._show_queue(self._listing()())
 
     def _go_to(self, key: str, role: Role) -> None:
         self.editor.store()
         self.queue.set_role(role)
         self.queue.filter.clear()
-        self._list_takes()
+        self._list_takes(self._listing()())
         entry = self.queue.entry(key)
         if entry is None:
             self._begin_shift()
@@ -139,7 +159,12 @@ class LabelScreen(Screen):
         self._open(entry.recording)
 
     def _go_on(self) -> None:
-        self._list_takes()
+        self._list_takes(
+            [
+                Entry(entry.recording, "done") if entry.recording.key == self._key else entry
+                for entry in self.queue.entries
+            ]
+        )
         entry = self.queue.next_waiting(self._key)
         if entry is None:
             self.editor.playback.stop()

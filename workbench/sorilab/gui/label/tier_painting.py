@@ -50,14 +50,13 @@ def paint_tier(painter: QPainter, lane: Lane, tier: Tier) -> None:
             _paint_text(painter, room, label.text, colour, Qt.AlignmentFlag.AlignCenter)
 
 
-def paint_boundaries(painter: QPainter, lane: Lane, tier: Tier, colour: QColor) -> None:
-    """A tier's boundaries across a signal's lane, unless there are too many to tell apart."""
+def boundary_places(lane: Lane, tier: Tier) -> list[float]:
+    """Where a tier's boundaries cross a lane, or nowhere if there are too many to tell apart."""
     shown = visible(lane, tier)
-    if not _crowded(lane, shown.repeat(2)):
-        places = lane.x(np.union1d(tier.starts[shown], tier.stops[shown]) * lane.unit(tier))
-        inside = places[(lane.area.left() + 1 < places) & (places < lane.area.right() - 2)]
-        painter.setPen(QPen(colour, 0))
-        painter.drawLines([QLineF(x, lane.area.top(), x, lane.area.bottom()) for x in inside.tolist()])
+    if _crowded(lane, shown.repeat(2)):
+        return []
+    places = lane.x(np.r_[tier.starts[shown], tier.stops[shown]] * lane.unit(tier)).tolist()
+    return [x for x in set(places) if lane.area.left() + 1 < x < lane.area.right() - 2]
 
 
 def paint_coverage(
@@ -66,7 +65,9 @@ def paint_coverage(
     """Shades each pixel column by the share of it that the chosen labels cover."""
     area = lane.area
     edges = lane.sample(area.left() + np.arange(int(area.width()) + 1.0)) / lane.unit(tier)
-    starts, stops = tier.starts[chosen], np.sort(tier.stops[chosen])
+    shown = visible(lane, tier)
+    shown = shown[chosen[shown]]
+    starts, stops = tier.starts[shown], np.sort(tier.stops[shown])
     if tier.kind == "point":
         share = np.diff(np.searchsorted(starts, edges)).astype(np.float64)
     else:
