@@ -54,7 +54,9 @@ def test_the_export_needs_no_qt_keeps_names_as_text_and_marks_simulated_data(pro
     command = [sys.executable, "-c", script, "listen", "report", project.root, awkward.name, out]
     subprocess.run(command, env=environment, check=True, capture_output=True)
     texts = {
-        path.name: path.read_text(encoding="utf-8-sig") for path in out.iterdir() if path.suffix != ".pdf"
+        path.name: path.read_text(encoding="utf-8-sig")
+        for path in out.iterdir()
+        if path.suffix not in ("", ".pdf")
     }
     assert all("simulated" in text.lower() for text in texts.values())
     assert (out / "means.pdf").read_bytes().startswith(b"%PDF")
@@ -89,3 +91,11 @@ def test_an_export_replaces_only_an_earlier_export(project, tmp_path):
     for _ in range(2):
         assert export_results(project, test, folder / "one.html").files == [folder / "one.html"]
     assert sorted(path.name for path in folder.iterdir()) == ["one.html", "votes.csv"]
+    two_systems = import_rows(project, [("a", "s", "X", 3), ("a", "s", "Y", 4)]).test
+    assert tmp_path / "pairs.csv" in export_results(project, two_systems, tmp_path).files
+    export_results(project, test, tmp_path)
+    assert (source.exists(), (tmp_path / "means.csv").exists(), (tmp_path / "pairs.csv").exists()) == (
+        1,
+        1,
+        0,
+    )

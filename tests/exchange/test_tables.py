@@ -46,6 +46,11 @@ def test_korean_and_western_encodings_are_read(tmp_path, name, encoding):
     assert table_of(tmp_path, f"name,start\n{name},1\nb,2\n", encoding).texts("name") == [name, "b"]
 
 
+def test_one_korean_word_among_many_english_ones_is_still_korean(tmp_path):
+    content = "name,note\n기준,\n" + "Reference,the Proposed condition\n" * 300
+    assert table_of(tmp_path, content, "cp949").texts("name")[0] == "기준"
+
+
 def test_one_column_keeps_its_commas(tmp_path):
     assert table_of(tmp_path, 'name\nWell, yes; no\n"a, b"\n').texts("name") == ["Well, yes; no", "a, b"]
 

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ class Table:
     header_row: int
     positions: dict[str, int]
     """Where each column that was asked for and found stands in the header."""
-    cells: list[Sequence[str]]
+    cells: list[list[str]]
     """By column, then by row."""
     row_numbers: list[int]
     separator: str
@@ -129,23 +129,27 @@ def read_table(
         if header.names.count(name := header.names[position]) > 1:
             raise SorilabError(f'{path.name}, row {header.row}: two columns are called "{name}". Rename one.')
     width = len(header.names)
-    rows, row_numbers, named = [], [], None
-    for number, row in enumerate(islice(header.sheet.rows(), header.row - 1, None), header.row):
-        if named is None:
-            named = row
-        elif "".join(row).strip() and row != named:  # files joined end to end repeat the header
-            if len(row) > width and header.sheet.separator and "".join(row[width:]).strip():
-                raise SorilabError(
-                    f"{path.name}, row {number} has more cells than the header, which has {width}. "
-                    f"Put quotes around any cell that holds {header.sheet.separator!r}."
-                )
-            rows.append(row)
-            row_numbers.append(number)
+    # One flat list, since half a million lists of rows cost more in garbage collection than in parsing.
+    flat: list[str] = []
+    row_numbers, separator = [], header.sheet.separator
+    rows = islice(header.sheet.rows(), header.row - 1, None)
+    header_cells = next(rows)
+    for number, row in enumerate(rows, header.row + 1):
         if number > MAX_ROWS:
             raise SorilabError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it.")
-    cells = [column[1:] for column in islice(zip_longest(header.names, *rows, fillvalue=""), width)]
-    separator = header.sheet.separator
-    table = Table(path, header.names, header.row, header.positions, [*cells], row_numbers, separator)
+        if not "".join(row).strip() or row == header_cells:  # files joined end to end repeat the header
+            continue
+        if len(row) != width:
+            if separator and "".join(row[width:]).strip():
+                raise SorilabError(
+                    f"{path.name}, row {number} has more cells than the header, which has {width}. "
+                    f"Put quotes around any cell that holds {separator!r}."
+                )
+            row = (row + [""] * width)[:width]
+        flat += row
+        row_numbers.append(number)
+    cells = [flat[at::width] for at in range(width)]
+    table = Table(path, header.names, header.row, header.positions, cells, row_numbers, separator)
     table.require(*required)
     return table
 

@@ -36,13 +36,13 @@ def with_one_spelling(votes: VoteTable) -> tuple[VoteTable, list[str]]:
     for columns in (("system", "versus"), ("listener",), ("item",), ("noise",), ("question",)):
         factors: list[Factor] = [getattr(votes, column) for column in columns]
         names = factors[0].names
-        counts = sum(np.bincount(factor.codes, minlength=len(names)) for factor in factors)
+        counts = np.bincount(np.concatenate([factor.codes for factor in factors]), minlength=len(names))
         keys = [spelling_key(name) for name in names]
         commonest = {keys[at]: names[at] for at in np.lexsort((np.equal(keys, names), counts)).tolist()}
         if len(commonest) == len(names):
             continue
         new = [commonest[key] for key in keys]
-        merged = replace(votes, **{at: one.renamed(new) for at, one in zip(columns, factors, strict=True)})
+        merged = replace(votes, **{column: getattr(votes, column).renamed(new) for column in columns})
         if merged.repeats == votes.repeats:
             votes = merged
             changes = [f'"{old}" as "{name}"' for old, name in zip(names, new, strict=True) if old != name]

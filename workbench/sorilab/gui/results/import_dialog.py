@@ -1,5 +1,6 @@
 """Importing a file of votes. The dialog stays open on a fault, so that an option can mend it."""
 
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from sorilab.exchange.votes.reading import chosen_columns
 from sorilab.gui.widgets.buttons import Button
@@ -16,6 +17,7 @@ from sorilab.gui.widgets.layout import column, row
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
 from sorilab.listening.analysis.importing import Imported, import_votes
+from sorilab.progress import Progress
 from sorilab.training.jobs import Job
 from sorilab_projects import SorilabError
 from sorilab_projects.records.listening import Method
@@ -53,9 +55,8 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Import votes")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(560)
         self._workspace, self._path = workspace, path
-        self._job: Job[Imported] | None = None
+        self._job: Job[Imported | SorilabError] | None = None
         self.form = SettingsForm(ImportOptions(name=path.stem))
         self.problem = label("", "danger", wrap=True)
         self._start = Button("Import", self._import, primary=True)
@@ -68,7 +69,12 @@ class ImportDialog(QDialog):
             wrap=True,
         )
         buttons = row(None, self._cancel, self._start)
-        self.setLayout(column(label(path.name, "heading"), advice, self.form, self.problem, None, buttons))
+        self.setLayout(
+            layout := column(label(path.name, "heading"), advice, self.form, self.problem, buttons)
+        )
+        for text in (advice, self.problem):
+            text.setFixedWidth(560)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # It grows with a long message.
 
     def _import(self) -> None:
         try:
@@ -84,7 +90,9 @@ class ImportDialog(QDialog):
         )
         self._start.setEnabled(False)
         self.problem.clear()
-        self._job = self._workspace.run(f"Importing {self._path.name}", work, self._done, self._failed)
+        self._job = self._workspace.run(
+            f"Importing {self._path.name}", partial(_attempt, work), self._done, self._failed
+        )
 
     def reject(self) -> None:
         """A running import is stopped first, and the dialog waits to hear how it ended."""
@@ -93,9 +101,12 @@ class ImportDialog(QDialog):
         else:
             self._job.cancel()
 
-    def _done(self, imported: Imported) -> None:
-        self.imported.emit(imported)
-        self.accept()
+    def _done(self, outcome: Imported | SorilabError) -> None:
+        if isinstance(outcome, SorilabError):
+            self._failed(outcome)
+        else:
+            self.imported.emit(outcome)
+            self.accept()
 
     def _failed(self, error: BaseException) -> None:
         self._job = None
@@ -103,3 +114,11 @@ class ImportDialog(QDialog):
         self.problem.setText(str(error))
         if isinstance(error, CancelledError):
             self.reject()
+
+
+def _attempt(work: Callable[..., Imported], progress: Progress) -> Imported | SorilabError:
+    """A fault in the file belongs in the dialog, not in a notice that would outlast its mending."""
+    try:
+        return work(progress=progress)
+    except SorilabError as error:
+        return error

@@ -39,13 +39,16 @@ class ResultsScreen(Screen):
         self.shown: Overview | None = None
         self._tests: list[ListeningTest] = []
         self._asked = 0
-        self.test_choice = QComboBox(accessibleName="Test", minimumContentsLength=22)
+        self.test_choice = QComboBox(minimumContentsLength=22)
+        self.test_choice.setAccessibleName("Test")
         self.test_choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.test_choice.activated.connect(self._choose_test)
-        self.question_choice = QComboBox(accessibleName="Question")
+        self.question_choice = QComboBox()
+        self.question_choice.setAccessibleName("Question")
         self.question_choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.question_choice.activated.connect(self._analyse)
-        self.exclusions = QCheckBox("Apply exclusions", checked=True)
+        self.exclusions = QCheckBox("Apply exclusions")
+        self.exclusions.setChecked(True)
         self.exclusions.setToolTip(as_html("Leave out the listeners that the test's screening rules exclude"))
         self.exclusions.clicked.connect(self._analyse)
         self.badge = label("Simulated", "badge")
@@ -123,7 +126,10 @@ class ResultsScreen(Screen):
         places = [at for at, test in enumerate(self._tests) if wanted in (test.id, test.key)]
         with_votes = [at for at, test in enumerate(current) if test.imported_from or test.id in voted]
         self.test_choice.setCurrentIndex((places or with_votes[::-1] or [len(current) - 1])[0])
-        self._analyse() if self.test == before else self._choose_test()
+        if self.test == before:
+            self._analyse()
+        else:
+            self._choose_test()
 
     def _choose_test(self) -> None:
         self.question_choice.clear()

@@ -1,5 +1,6 @@
 """Each system's mean and each pair's verdict, from the votes on one question."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -142,7 +143,7 @@ def _fit(votes: VoteTable, group: Codes, test: ListeningTest) -> _Fit:
         levels_in(design.group, design.listener),
         levels_in(design.group, design.sentence),
         np.sqrt(squares / np.maximum(cells - 1, 1)),
-        shares.reshape(len(cells), -1).tolist(),
+        shares.astype(float).reshape(len(cells), -1).tolist(),
     )
 
 
@@ -169,13 +170,13 @@ def _means(fit: _Fit, test: ListeningTest) -> list[Mean]:
 
 def _rated_pairs(fit: _Fit, test: ListeningTest) -> list[Pair]:
     versus, system = np.triu_indices(len(fit.votes), 1)
-    names, span = fit.examples.system, test.high - test.low
-    tested = _tested(
-        fit.model.differences(system, versus), span, np.minimum(fit.listeners[system], fit.listeners[versus])
+    return _pairs(
+        zip(fit.examples.system[system].texts(), fit.examples.system[versus].texts(), strict=True),
+        fit.model.differences(system, versus),
+        test.high - test.low,
+        np.minimum(fit.listeners[system], fit.listeners[versus]),
+        fit.votes[system] + fit.votes[versus],
     )
-    votes = (fit.votes[system] + fit.votes[versus]).tolist()
-    rows = zip(names[system].texts(), names[versus].texts(), *tested, votes, strict=True)
-    return [Pair(*row[:6], None, NOT_SHOWN, row[6], []) for row in rows]
 
 
 def _direct_pairs(votes: VoteTable, test: ListeningTest) -> list[Pair]:
@@ -183,11 +184,14 @@ def _direct_pairs(votes: VoteTable, test: ListeningTest) -> list[Pair]:
         return []
     fit = _fit(votes, joint_codes(votes.versus.codes, votes.system.codes), test)
     means = fit.model.means()
-    differences = replace(means, value=means.value - (test.low + test.high) / 2)
-    tested = _tested(differences, (test.high - test.low) / 2, fit.listeners)
-    names = fit.examples.system.texts(), fit.examples.versus.texts()
-    rows = zip(*names, *tested, fit.votes.tolist(), fit.histograms, strict=True)
-    return [Pair(*row[:6], None, NOT_SHOWN, *row[6:]) for row in rows]
+    pairs = _pairs(
+        zip(fit.examples.system.texts(), fit.examples.versus.texts(), strict=True),
+        replace(means, value=means.value - (test.low + test.high) / 2),
+        (test.high - test.low) / 2,
+        fit.listeners,
+        fit.votes,
+    )
+    return [replace(pair, histogram=shares) for pair, shares in zip(pairs, fit.histograms, strict=True)]
 
 
 def _both_sides(votes: VoteTable, test: ListeningTest) -> VoteTable:
@@ -199,10 +203,17 @@ def _both_sides(votes: VoteTable, test: ListeningTest) -> VoteTable:
     return turned(votes[rows], test, np.arange(len(rows)) >= len(votes))
 
 
-def _tested(differences: Estimates, widest: float, listeners: Codes) -> list[list[float | None]]:
-    """Difference, low, high and p. One listener's taste says nothing of anyone else's."""
-    others = (*_interval(differences, -widest, widest), differences.p_values())
-    return [differences.value.tolist(), *(_or_none(values, listeners > 1) for values in others)]
+def _pairs(
+    names: Iterable[tuple[str, str]], differences: Estimates, widest: float, listeners: Codes, votes: Codes
+) -> list[Pair]:
+    """One listener's taste says nothing of anyone else's, so it gets neither interval nor p."""
+    uncertain = (*_interval(differences, -widest, widest), differences.p_values())
+    low, high, p = (_or_none(values, listeners > 1) for values in uncertain)
+    value, counts = differences.value.tolist(), votes.tolist()
+    return [
+        Pair(system, versus, value[at], low[at], high[at], p[at], None, NOT_SHOWN, counts[at], [])
+        for at, (system, versus) in enumerate(names)
+    ]
 
 
 def _interval(estimates: Estimates, lowest: float, highest: float) -> tuple[Floats, Floats]:

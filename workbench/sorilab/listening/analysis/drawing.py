@@ -44,19 +44,22 @@ class Drawing(NamedTuple):
 
 def draw(chart: Chart, formats: tuple[Literal["svg", "pdf"], ...]) -> Drawing:
     """As wide as one column of a two-column paper or, where that is too narrow, as its page."""
-    settings = {
-        "font.family": [*_fonts(), "sans-serif"],
-        "font.size": 8,
-        "text.parse_math": False,  # a $ in a name is a $
-        "svg.fonttype": "none",  # text stays text, to be edited
-        "svg.hashsalt": "sorilab",
-        "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.linewidth": 0.6,
-    }
-    with matplotlib.rc_context(settings), warnings.catch_warnings(record=True, action="always") as raised:
-        figure, files = _figure(chart), {}
+    style = matplotlib.rc_context(
+        {
+            "font.family": [*_fonts(), "sans-serif"],
+            "font.size": 8,
+            "text.parse_math": False,  # a $ in a name is a $
+            "svg.fonttype": "none",  # text stays text, to be edited
+            "svg.hashsalt": "sorilab",
+            "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.linewidth": 0.6,
+        }
+    )
+    files: dict[str, bytes] = {}
+    with style, warnings.catch_warnings(record=True, action="always") as raised:
+        figure = _figure(chart)
         for suffix in formats:
             file = io.BytesIO()
             figure.savefig(
@@ -113,9 +116,8 @@ def _add(axes: Axes, series: Series, *, across: bool) -> Artist:
     colour = series.colour if isinstance(series.colour, str) else COLOURS[series.colour % len(COLOURS)]
     if series.kind == "bars":
         widths = np.subtract(series.high, series.low)
-        return axes.barh(series.y, widths, 0.75, series.low, color=colour, edgecolor="white", linewidth=0.4)[
-            0
-        ]
+        bars = axes.barh(series.y, widths, 0.75, series.low, color=colour, edgecolor="white", linewidth=0.4)
+        return bars.patches[0]
     if series.low:
         lines, places = (axes.hlines, series.y) if across else (axes.vlines, series.x)
         lines(places, series.low, series.high, colour, linewidth=1)

@@ -27,6 +27,7 @@ from sorilab_projects.errors import writing_to
 from sorilab_projects.records.listening import ListeningTest
 
 REPORT = "report.html"
+CONTENTS = ".sorilab-export"
 NO_FONT = "No font on this computer has every letter of the names, so the PDF figures show boxes for some."
 
 
@@ -54,7 +55,6 @@ def export_results(
     """
     test, target = find_test(project, name), Path(target)
     alone = target.suffix.lower() == ".html"
-    report = target if alone else target / REPORT
     if measure and measurable(test):
         measure_stimuli(project, test, progress=progress.part(0, 0.8))
         progress = progress.part(0.8, 1)
@@ -64,7 +64,7 @@ def export_results(
     first = overview(ballot, screened=screened)
     every = [first, *(overview(ballot, asked, screened=screened) for asked in first.results.questions[1:])]
     # Made aside, so that a cancelled or refused export leaves the folder as it was.
-    with writing_to(report.parent), tempfile.TemporaryDirectory() as scratch:
+    with writing_to(target), tempfile.TemporaryDirectory() as scratch:
         folder, sections, legible = Path(scratch), [], True
         for done, question in enumerate(every):
             part = progress.part(done / len(every), (done + 1) / len(every))
@@ -72,16 +72,11 @@ def export_results(
             sections.append(section)
             legible &= drawn or alone
         (folder / REPORT).write_text(html_report(sections), encoding="utf-8")
-        moves = {folder / REPORT: report}
         if not alone:
             (folder / "methods.txt").write_text(first.methods + "\n", encoding="utf-8")
             write_votes(folder / "votes.csv", ballot, first.results.listeners)
-            moves |= {path: target / path.name for path in sorted(folder.iterdir())}
-        _check_free(report, list(moves.values()))
-        report.parent.mkdir(parents=True, exist_ok=True)
-        for made, place in moves.items():
-            shutil.copyfile(made, place)
-    return Exported(list(moves.values()), [] if legible else [NO_FONT])
+        files = [_place_report(folder / REPORT, target)] if alone else _place_all(folder, target)
+    return Exported(files, [] if legible else [NO_FONT])
 
 
 def _write_question(
@@ -133,8 +128,31 @@ def _cells(values: Floats) -> list[float | None]:
     ]
 
 
-def _check_free(report: Path, places: list[Path]) -> None:
-    """The table that the votes came from is often called votes.csv, and often stands in this very folder."""
-    earlier = report.is_file() and GENERATOR.encode() in report.read_bytes()[:500]
-    if not earlier and (taken := next((place for place in places if place.exists()), None)):
-        raise SorilabError(f"{taken} exists and is not from an earlier export. Choose another folder.")
+def _place_report(made: Path, target: Path) -> Path:
+    if target.exists() and GENERATOR.encode() not in target.read_bytes()[:500]:
+        raise _taken(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return shutil.copyfile(made, target)
+
+
+def _place_all(made: Path, target: Path) -> list[Path]:
+    """An earlier export goes whole, or its figures would pass for this one's. Nothing else may go: the
+    table that the votes came from is often called votes.csv, and often stands in this very folder.
+    """
+    names = sorted((path.name for path in made.iterdir()), key=lambda name: (name != REPORT, name))
+    contents = target / CONTENTS
+    earlier = contents.read_text(encoding="utf-8").splitlines() if contents.is_file() else []
+    if taken := [name for name in names if name not in earlier and (target / name).exists()]:
+        raise _taken(target / taken[0])
+    target.mkdir(parents=True, exist_ok=True)
+    for path in target.iterdir():
+        if path.name in earlier:
+            path.unlink()
+    contents.write_text("\n".join(names), encoding="utf-8")
+    return [shutil.copyfile(made / name, target / name) for name in names]
+
+
+def _taken(path: Path) -> SorilabError:
+    return SorilabError(
+        f"{path} exists and is not from an earlier export of this kind. Choose another place."
+    )

@@ -44,9 +44,7 @@ def _score_axis(results: Results) -> Axis:
     return Axis.around(score_name(results), results.scale, 0.025)
 
 
-def _ends(
-    estimates: Sequence[Mean] | Sequence[Pair], values: Sequence[float]
-) -> tuple[list[float], list[float]]:
+def _ends(estimates: Sequence[Mean | Pair], values: Sequence[float]) -> tuple[list[float], list[float]]:
     """A missing interval has no length."""
     paired = list(zip(estimates, values, strict=True))
     low = [value if one.low is None else one.low for one, value in paired]
@@ -201,27 +199,17 @@ def _listeners(results: Results) -> Iterator[Chart]:
     if not placed:
         return
     kept, excluded = ([point for point, out in placed if out == wanted] for wanted in (False, True))
-    series = [
-        Series(
-            name if excluded else "",
-            [p.x for p in points],
-            [p.y for p in points],
-            colour=colour,
-            marker=marker,
-        )
-        for name, points, colour, marker in (
-            ("kept", kept, 0, MARKERS[0]),
-            ("excluded", excluded, 1, MARKERS[5]),
-        )
-        if points
-    ]
-    x = Axis.around(
-        "Correlation with the others" if choices else "Bias (points)", [0, *(p.x for p, _ in placed)]
-    )
+    series = [Series("kept" if excluded else "", [p.x for p in kept], [p.y for p in kept])]
+    if excluded:
+        series += [
+            Series("excluded", [p.x for p in excluded], [p.y for p in excluded], colour=1, marker="cross")
+        ]
+    habit = "Correlation with the others" if choices else "Bias (points)"
+    across = Axis.around(habit, [0, *(point.x for point, _ in placed)])
     y = Axis.around("Inconsistency (points)", [0, *(point.y for point, _ in placed)])._replace(low=0)
     labels = {*excluded[:MOST_LABELS], max((point for point, _ in placed), key=lambda point: point.y)}
     caption = "One point for each listener. The excluded and the most inconsistent are named."
-    yield Chart("listeners", "listeners", "Listeners", caption, x, y, series, 0.0, sorted(labels))
+    yield Chart("listeners", "listeners", "Listeners", caption, across, y, series, 0.0, sorted(labels))
 
 
 def _objective(results: Results) -> Iterator[Chart]:

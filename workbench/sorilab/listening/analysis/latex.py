@@ -46,7 +46,12 @@ def latex_table(listing: Listing, label: str) -> str:
     else:
         # The starred form spans both columns of a two-column paper.
         needs, table = "booktabs", "table*" if len(fields) > 4 else "table"
-        start = [rf"\begin{{{table}}}", r"\centering", caption, rf"\begin{{tabular}}{{{columns}}}"]
+        start = [
+            rf"\begin{{{table}}}",
+            r"\centering",
+            caption + r"\smallskip",
+            rf"\begin{{tabular}}{{{columns}}}",
+        ]
         start += [r"\toprule", head, r"\midrule"]
         end = [r"\end{tabular}", rf"\end{{{table}}}"]
     if any("가" <= letter <= "힣" for line in body for letter in line):

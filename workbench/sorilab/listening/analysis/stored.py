@@ -44,17 +44,18 @@ def load_votes(project: Project, test: ListeningTest) -> Ballot:
 
 def _imported(project: Project, test: ListeningTest) -> Ballot:
     names, columns = project.arrays(test), project.columns(test, "votes")
-    factors = [
+    listener, item, system, versus, question, noise = (
         Factor(names[f"names/{name}"].tolist(), columns[name].astype(np.intp)) for name in NAME_COLUMNS
-    ]
-    numbers = [columns[name] for name in ("snr_db", "score", "valid")]
-    votes = VoteTable(*factors, *numbers, project.columns(test, "measures"))
+    )
+    snr_db, score, valid = columns["snr_db"], columns["score"], columns["valid"]
+    measures = project.columns(test, "measures")
+    votes = VoteTable(listener, item, system, versus, question, noise, snr_db, score, valid, measures)
     return Ballot(test, votes, {}, {}, test.simulated)
 
 
 def _cast_here(project: Project, test: ListeningTest) -> Ballot:
     counted = counted_votes(project, test)
-    columns = {name: [row[at] for row in counted.rows] for at, name in enumerate(CountedVote._fields)}
+    columns = {name: [getattr(row, name) for row in counted.rows] for name in CountedVote._fields}
     systems = [system.name for system in test.systems]
     votes = VoteTable(
         listener=Factor.of(columns["listener"]),

@@ -48,6 +48,8 @@ class VoteTable:
         return len(self.score)
 
     def __getitem__(self, rows: Mask | Codes) -> "VoteTable":
+        if rows.dtype == bool and rows.all():
+            return self  # with the codes that it has worked out
         columns = {column.name: getattr(self, column.name) for column in fields(self)}
         for name, column in columns.items():
             several = isinstance(column, dict)
