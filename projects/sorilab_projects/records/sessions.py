@@ -102,7 +102,12 @@ class Tick(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A row of a simulated take's table `true_speech`: where the simulator spoke, in samples."""
+    """A row of a simulated take's table `true_speech`: a stretch in which the simulator spoke.
+
+    Attributes:
+        start: Its first sample.
+        stop: The sample after its last.
+    """
 
     start: int
     stop: int

@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Literal
 
+from msgspec import Struct
+
 from sorilab.corpus.lookup import normal
 from sorilab.recording.profiles import usual_checklist
 from sorilab.recording.prompts import in_order
@@ -74,11 +76,22 @@ def store_session(project: Project, session: Session, simulated: bool) -> Sessio
     return project.settle(stored, rig=session.rig, checklist=session.checklist)
 
 
+class _TakeBrief(Struct, frozen=True, gc=False):
+    session: str
+    prompt: str
+    number: int
+
+
+class _RecordingBrief(Struct, frozen=True, gc=False):
+    flags: tuple[str, ...]
+    take: _TakeBrief | None
+
+
 def prompts_done(project: Project) -> Counter[str]:
     """For each session's key, how many prompts have a whole take or a skip; unprompted, how many takes."""
     takes = [
         recording.take
-        for recording in project.current(Recording)
+        for recording in project.briefs(Recording, _RecordingBrief)
         if recording.take and not (recording.take.prompt and INTERRUPTED in recording.flags)
     ]
     done = {(take.session, take.prompt or take.number) for take in takes}
@@ -104,13 +117,13 @@ class Ledger:
         self.skips: dict[str, Skip] = {}
         # Takes in the trash count too, so that no name is given twice.
         self._numbers: Counter[str] = Counter()
-        for take in (recording.take for recording in project.versions(Recording)):
+        for take in (recording.take for recording in project.versions(Recording, naming=session.key)):
             if take and take.session == session.key:
                 self._numbers[take.prompt] = max(self._numbers[take.prompt], take.number)
-        for recording in project.current(Recording):
+        for recording in project.current(Recording, naming=session.key):
             if recording.take and recording.take.session == session.key:
                 self.note_take(recording)
-        for skip in sorted(project.current(Skip), key=lambda skip: skip.after_take):
+        for skip in sorted(project.current(Skip, naming=session.key), key=lambda skip: skip.after_take):
             if skip.session == session.key:
                 self.note_skip(skip)
 
