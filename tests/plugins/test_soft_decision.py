@@ -107,7 +107,7 @@ def test_smoothing_is_the_weighted_mean_around_each_frame():
     values, weights = np.random.default_rng(0).random((2, 30, 3), np.float32)
     nearness = 0.8 ** np.abs(np.arange(30)[:, None] - np.arange(30))
     np.testing.assert_allclose(
-        smoothed(values, 0.8, weights), nearness @ (weights * values) / (nearness @ weights), rtol=1e-5
+        smoothed(values, 0.8, weights.copy()), nearness @ (weights * values) / (nearness @ weights), rtol=1e-5
     )
 
 

@@ -70,11 +70,12 @@ class Analysis:
         return whole.take(nearest, axis=0, mode="clip")
 
     def cleaned(self, presence: Presence) -> Sound:
-        """X̂ = P(speech) G Y, with both factors under one floor."""
+        """X̂ = P(speech) G Y, with both factors under one floor. It uses the spectra up, so call it once."""
         least = self._settings.probability_floor
-        gains = self._estimate.gains * (least + (1 - least) * presence)[:, None]
+        gains = self._estimate.gains
+        gains *= (least + (1 - least) * presence)[:, None]
         np.maximum(gains, 10 ** (self._settings.floor_db / 20), out=gains)
-        spectra = self._spectra.copy()
-        spectra[self._sounding] *= gains
-        samples = self._layout.stft.inverse(spectra, len(self._sound.samples))
-        return Sound(samples * self._peak, self._sound.rate_hz)
+        self._spectra[self._sounding] *= gains
+        samples = self._layout.stft.inverse(self._spectra, len(self._sound.samples))
+        samples *= self._peak
+        return Sound(samples, self._sound.rate_hz)

@@ -23,14 +23,15 @@ EMPTY_CHANNEL_SNR = 0.1
 
 
 def estimate(bin_power: Grid, layout: Layout, settings: SoftDecisionSettings) -> Estimate:
-    """Tracks (frames, bins) positive powers."""
+    """Tracks (frames, bins) positive powers, which it overwrites."""
     smoothing = np.float32(settings.smoothing)
     power = bin_power @ layout.pooling
     noise, absence = _channel_noise(power)
     posterior = power / noise
     # The channels follow the noise's level, and the bins add its fine structure, such as hum.
-    bin_posterior = bin_power / (noise @ layout.spreading)
-    bin_posterior /= NOISE_MARGIN * smoothed(bin_posterior, NOISE_MEMORY, absence @ layout.spreading)
+    bin_posterior = np.divide(bin_power, noise @ layout.spreading, out=bin_power)
+    bin_posterior /= smoothed(bin_posterior, NOISE_MEMORY, absence @ layout.spreading)
+    bin_posterior /= NOISE_MARGIN
     gains = _gains(_two_way_prior(bin_posterior, smoothing), bin_posterior)
     # A bin that stands out by chance, in a channel that holds no speech, would ring as a musical tone.
     prior = _two_way_prior(posterior, smoothing)
@@ -47,7 +48,7 @@ def _channel_noise(power: Grid) -> tuple[Grid, Grid]:
     for _ in range(2):
         excess = np.minimum(level / (SPEECH_RATIO * noise), 100)
         absence = 1 / (1 + np.square(np.square(np.square(excess))))
-        noise = np.clip(smoothed(power, NOISE_MEMORY, absence), low, high)
+        noise = np.clip(smoothed(power, NOISE_MEMORY, absence.copy()), low, high)
     return noise, absence
 
 
@@ -71,8 +72,8 @@ def _two_way_prior(posterior: Grid, smoothing: np.float32) -> Grid:
 
 @compiled
 def _gains(prior: Grid, posterior: Grid) -> Grid:
-    gains = np.empty_like(prior)
+    """The gains, written over the a priori SNRs."""
     for t in range(prior.shape[0]):
         for k in range(prior.shape[1]):
-            gains[t, k] = gain(prior[t, k], posterior[t, k], LOG_AMPLITUDE)
-    return gains
+            prior[t, k] = gain(prior[t, k], posterior[t, k], LOG_AMPLITUDE)
+    return prior

@@ -1,5 +1,6 @@
 """The short-time Fourier transform and its exact inverse."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -10,6 +11,7 @@ from scipy import fft
 
 from sorilab.dsp.framing import frames, overlap_add
 
+BLOCK_SAMPLES = 1 << 15
 _SINE_POWERS = {"rectangular": 0, "sine": 1, "hann": 2}
 
 
@@ -37,7 +39,9 @@ class Stft:
     def forward(self, samples: NDArray[np.floating]) -> NDArray[np.complex64]:
         """The (frames, window_samples // 2 + 1) spectra of (samples,)."""
         framed = frames(np.asarray(samples, np.float32), self.window_samples, self.hop_samples)
-        spectra: NDArray[np.complex64] = fft.rfft(framed * self.window, overwrite_x=True)
+        spectra = np.empty((len(framed), self.window_samples // 2 + 1), np.complex64)
+        for block in self._blocks(len(framed)):
+            spectra[block] = fft.rfft(framed[block] * self.window)
         return spectra
 
     def inverse(self, spectra: NDArray[np.complexfloating], length: int) -> NDArray[np.float32]:
@@ -45,8 +49,14 @@ class Stft:
         framed = fft.irfft(spectra, self.window_samples).astype(np.float32, copy=False)
         framed *= self.window
         weight = overlap_add(np.broadcast_to(self.window**2, framed.shape), self.hop_samples, length)
-        samples: NDArray[np.float32] = overlap_add(framed, self.hop_samples, length) / weight
+        samples: NDArray[np.float32] = overlap_add(framed, self.hop_samples, length)
+        samples /= weight
         return samples
+
+    def _blocks(self, count: int) -> Iterator[slice]:
+        """Few enough frames at a time that their windowed copy stays in the processor's cache."""
+        size = max(BLOCK_SAMPLES // self.window_samples // 8, 1) * 8
+        return (slice(start, start + size) for start in range(0, count, size))
 
 
 def power(spectra: NDArray[np.complex64]) -> NDArray[np.float32]:
