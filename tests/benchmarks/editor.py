@@ -1,6 +1,6 @@
 """The Label screen beside Praat's editor: showing 10 s with a spectrogram, and showing the whole.
 
-    python -m tests.benchmarks.editor [--scale 10] [--only hour]
+    python -m tests.benchmarks.editor [--only hour --scale 10]
 
 It needs Linux, `praat`, `Xvfb` and SORILAB_TEST_DATA. Each program runs in a process of its own, in a window
 of the same size. A time is the CPU time of that process and of the display server, which does part of
@@ -208,7 +208,7 @@ def display_server():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1, help="times the usual length")
+    parser.add_argument("--scale", type=float, default=1, help="times the usual length; WAV ends at 4 GiB")
     parser.add_argument("--only", choices=CASES)
     parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--server", type=int, help=argparse.SUPPRESS)

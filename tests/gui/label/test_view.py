@@ -135,9 +135,9 @@ def test_ultrasound_is_shown_and_played_demodulated(project, start, monkeypatch)
     me, asked = start(), []
     rows = ink(me.picture(), me.lane("doppler")).sum(axis=1)
     upper = rows[: len(rows) // 2 - 10]
-    assert 300 - 600 * (np.flatnonzero(upper > 0.95 * upper.max()).mean() + 1.5) / (
+    assert 400 - 800 * (np.flatnonzero(upper > 0.95 * upper.max()).mean() + 1.5) / (
         len(rows) + 3
-    ) == pytest.approx(150, abs=12)
+    ) == pytest.approx(150, abs=15)
     monkeypatch.setattr(me.window.workspace.player, "play", lambda *request: asked.append(request))
     me.editor.bars.channel.setCurrentIndex(1)
     me.editor.bars.channel.activated.emit(1)

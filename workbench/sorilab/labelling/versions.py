@@ -73,8 +73,7 @@ def tier_heads(project: Project) -> dict[str, list[list[Labels]]]:
 
 def recording_heads(project: Project, recording: Recording) -> list[list[Labels]]:
     """The heads of each tier of one recording, and of each blind opinion on it, in the tiers' order."""
-    lines = [heads for heads in project.heads(Labels).values() if heads[0].recording == recording.key]
-    return sorted(lines, key=tier_place)
+    return sorted(project.heads(Labels, naming=recording.key).values(), key=tier_place)
 
 
 def tier_place(heads: Sequence[Labels]) -> int:
@@ -173,8 +172,8 @@ def read_probability(project: Project, version: Labels) -> NDArray[np.float32] |
 
 def history(project: Project, recording: Recording) -> list[Labels]:
     """Every version of a recording's tiers but the blind ones, newest first."""
-    versions = reversed(project.versions(Labels))
-    return [version for version in versions if version.recording == recording.key and not version.blind]
+    versions = reversed(project.versions(Labels, naming=recording.key))
+    return [version for version in versions if not version.blind]
 
 
 def restore(project: Project, version: Labels) -> Labels:

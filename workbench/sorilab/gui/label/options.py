@@ -21,7 +21,7 @@ class Options(BaseModel):
         60, ge=20, le=120, title="Level range (dB)", description="How far below the loud parts is shown."
     )
     contrast: float = Field(1.7, ge=0.3, le=4, description="More fades the weak parts and keeps the strong.")
-    doppler_hz: int = Field(300, ge=50, le=900, title="Doppler shifts up to (Hz)")
+    doppler_hz: int = Field(400, ge=50, le=900, title="Doppler shifts up to (Hz)")
     keys: KeyPreset = Field("Sorilab", description="Another program's keys, where it has one for a command.")
     play_next: bool = Field(True, title="Play the next take at once")
 

@@ -92,7 +92,7 @@ class QueuePanel(QWidget):
         self.progress.setRange(0, max(left.of_takes, 1))
         self.progress.setValue(left.of_takes - left.takes)
         waiting = f"{left.takes:,} of {left.of_takes:,} left, {duration(left.duration_s)}"
-        self.left.setText(waiting if left.takes else "Nothing is left")
+        self.left.setText(waiting if left.takes else "Nothing is left" if entries else "")
 
     def entry(self, key: str) -> Entry | None:
         return self._entries.get(key)
@@ -137,4 +137,4 @@ class QueuePanel(QWidget):
 def _state(entry: Entry) -> str:
     if entry.status == "done":
         return "✓ done"
-    return entry.status if entry.doubt is None else f"{entry.doubt:.0%} doubt"
+    return entry.status if entry.doubt is None else f"{entry.doubt:.1%} doubt"

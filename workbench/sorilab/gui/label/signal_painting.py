@@ -108,10 +108,11 @@ def paint_time_axis(painter: QPainter, lane: Lane) -> None:
 def paint_scale(painter: QPainter, lane: Lane, low: float, high: float, unit: str) -> None:
     """Round values in the gutter, with the unit on the highest. They leave the first line to the title."""
     area, line = lane.area, painter.fontMetrics().height()
-    step = round_step((high - low) / min(max(area.height() / line, 1), 7))
+    step = round_step((high - low) / min(max(area.height() / (1.2 * line), 1), 7))
     values = [number * step for number in range(math.floor(high / step), math.ceil(low / step) - 1, -1)]
     marks = [(area.bottom() - (value - low) / (high - low) * area.height(), value) for value in values]
-    for place, (y, value) in enumerate(mark for mark in marks if mark[0] > area.top() + 1.4 * line):
+    lowest = area.bottom() - (line / 2 if low else -1)
+    for place, (y, value) in enumerate(mark for mark in marks if area.top() + 1.4 * line < mark[0] < lowest):
         painter.setPen(QColor(theme().faint))
         painter.drawLine(QLineF(GUTTER - 3, min(y, area.bottom() - 1), GUTTER, min(y, area.bottom() - 1)))
         painter.setPen(QColor(theme().muted))
