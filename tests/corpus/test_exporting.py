@@ -130,3 +130,12 @@ def test_any_slice_of_a_voice_is_the_audible_microphone_in_time(rig_take, rate_h
         assert len(voice) == rate_hz // 2
         expected = 0.3 * np.sin(2 * np.pi * 300 * np.arange(start, start + length) / rate_hz)
         np.testing.assert_allclose(voice[start : start + length], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("form", ["wav", "flac"])
+def test_simulated_sound_does_not_come_back_as_real(project, tmp_path, form):
+    add_recording(project, name="made up", simulated=True)
+    add_recording(project, NOISE, name="real", encoding="PCM_24")
+    files = sorilab.export_sounds(project, tmp_path / "out", format=form).files
+    again = sorilab.import_sounds(Project.create(tmp_path / "other"), files).recordings
+    assert [recording.simulated for recording in again] == [True, False]

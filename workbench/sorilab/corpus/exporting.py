@@ -135,7 +135,16 @@ def _write(
         if rate_hz != recording.rate_hz:
             blocks = _resampled(blocks, recording.rate_hz, rate_hz, len(columns))
         samples = sound.samples * rate_hz // recording.rate_hz
-        write_sound(path, blocks, rate_hz, len(columns), encoding, samples, replace=False)
+        write_sound(
+            path,
+            blocks,
+            rate_hz,
+            len(columns),
+            encoding,
+            samples,
+            replace=False,
+            simulated=recording.simulated,
+        )
 
 
 def _reported(sound: Sound, columns: list[int], name: str, progress: Progress) -> Iterator[Samples]:

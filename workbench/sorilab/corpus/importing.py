@@ -129,6 +129,7 @@ class _Importer:
                 category=folder_name(first.path) if self._kind == "noise" else "",
                 text=facts.text,
                 split=facts.split,
+                simulated=any(reader.simulated for reader in readers),
                 source=readable_name(f"{first.path.parent.name}/{first.path.name}"),
                 **channel_fields(source.name, channels, first.rate_hz, self._ultrasonic, self._carrier_hz),
             )

@@ -22,6 +22,8 @@ BLOCK_SAMPLES = 1 << 17
 MAX_CHANNELS = 64
 MAX_RATE_HZ = 768_000
 FLAC_CHANNELS = 8
+# In a file's comment, so that simulated sound does not come back as real.
+SIMULATED_MARK = "Simulated by Sorilab"
 
 WIDE_INTEGERS = ("PCM_24", "PCM_32", "ALAC_20", "ALAC_24", "ALAC_32", "DWVW_24")
 DECODED_AS_FLOATS = ("FLOAT", "VORBIS", "OPUS", "MPEG_LAYER_I", "MPEG_LAYER_II", "MPEG_LAYER_III")
@@ -40,6 +42,7 @@ class SoundReader:
 
     Attributes:
         stated_samples: The header's length, good for a progress bar. Only `blocks` gives the true one.
+        simulated: Whether Sorilab wrote it from simulated sound.
     """
 
     def __init__(self, path: Path) -> None:
@@ -49,6 +52,7 @@ class SoundReader:
         self.channels: int = self._file.channels
         self.encoding: str = self._file.subtype
         self.stated_samples: int = self._file.frames
+        self.simulated: bool = SIMULATED_MARK in self._file.comment
         if self.channels > MAX_CHANNELS or self.rate_hz > MAX_RATE_HZ:
             self.close()
             raise SorilabError(f"{path} is past the limit of {MAX_CHANNELS} channels and {MAX_RATE_HZ} Hz.")
@@ -160,6 +164,7 @@ def write_sound(
     samples: int = 0,
     *,
     replace: bool = True,
+    simulated: bool = False,
 ) -> None:
     """Writes the format that the suffix names. `samples`, roughly, decides whether a WAV needs RF64.
 
@@ -177,6 +182,8 @@ def write_sound(
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with soundfile.SoundFile(partial, "w", rate_hz, channels, encoding, format=form) as file:
+                if simulated:
+                    file.comment = SIMULATED_MARK
                 for block in blocks:
                     file.write(block)
             if replace or not path.exists():

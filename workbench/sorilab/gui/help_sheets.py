@@ -10,7 +10,7 @@ from sorilab.gui.widgets.buttons import key_names
 from sorilab.gui.widgets.layout import column, row
 from sorilab.gui.widgets.text import label
 
-KEYS_A_COLUMN = 20
+KEYS_A_COLUMN = 21
 
 
 class KeySheet(QDialog):
