@@ -65,9 +65,9 @@ def prepare(folder):
 
 
 class Writer:
-    """`span_s` is how long after its start a kill may come, which covers some pieces of its work."""
+    """A kill comes after fewer than `pieces` confirmations and up to `span_s` more, however busy the machine."""
 
-    span_s = 0.25
+    pieces, span_s, share_of_kills = 30, 0.05, 0.17
 
     def __init__(self, folder):
         self.folder = folder
@@ -81,7 +81,7 @@ class Writer:
 
 
 class Capturing(Writer):
-    span_s = 2.5
+    pieces, span_s, share_of_kills = 2, 2.5, 0.08
 
     def work(self, project, confirm):
         while True:
@@ -93,6 +93,8 @@ class Capturing(Writer):
 
 
 class Importing(Writer):
+    pieces = 8
+
     def work(self, project, confirm):
         for path in sorted(self.folder.glob("sounds/*/*")):
             imported = sorilab.import_sounds(project, path)
@@ -117,7 +119,7 @@ class Labelling(Writer):
 
 
 class Training(Writer):
-    span_s = 1.5
+    pieces, span_s, share_of_kills = 2, 1.5, 0.07
 
     def work(self, project, confirm):
         for seed in itertools.count():
@@ -150,7 +152,7 @@ class Voting(Writer):
 
 class Merging(Writer):
     def work(self, project, confirm):
-        sorilab.merge(project, self.folder / "other")
+        sorilab.merge(project, self.folder / "other", progress=sorilab.Progress(confirm))
 
     def survives(self, project, confirmed):
         sorilab.merge(project, self.folder / "other")
@@ -158,7 +160,7 @@ class Merging(Writer):
 
 
 class Recovering(Writer):
-    span_s = 0.12
+    pieces, span_s = 1, 0.2
     SAMPLES = np.random.default_rng(0).integers(-30000, 30000, (12, 60000, 1), dtype=np.int16)
 
     def set_up(self, project):
@@ -190,7 +192,7 @@ def _serve(writer, root, pipe):
         pipe.send(("refused", str(error)))
 
 
-def _run(writer, root, kill_after_s=None):
+def _run(writer, root, kill_after=None):
     """What the writer confirmed, the message that it ended with, and its exit code."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__, *HEAVY_IMPORTS])
@@ -200,8 +202,11 @@ def _run(writer, root, kill_after_s=None):
     theirs.close()
     said = [ours.recv()]
     with suppress(EOFError):
-        if kill_after_s is not None:
-            deadline = time.monotonic() + kill_after_s
+        if kill_after is not None:
+            pieces, delay_s = kill_after
+            while len(said) <= pieces:
+                said.append(ours.recv())
+            deadline = time.monotonic() + delay_s
             while (left_s := deadline - time.monotonic()) > 0 and ours.poll(left_s):
                 said.append(ours.recv())
             with suppress(ProcessLookupError):
@@ -230,7 +235,9 @@ def _verify(writer, root, confirmed):
 def kill(writer, root, rng):
     """One round. Returns how much had been confirmed, and whether the kill came before the work's end."""
     writer.set_up(Project(shutil.copytree(writer.folder / "base", root)))
-    confirmed, message, code = _run(writer, root, rng.uniform(0, writer.span_s))
+    confirmed, message, code = _run(
+        writer, root, (rng.integers(writer.pieces), rng.uniform(0, writer.span_s))
+    )
     assert (message, code) in (("", 0), ("", -signal.SIGKILL))
     _verify(writer, root, confirmed)
     shutil.rmtree(root)

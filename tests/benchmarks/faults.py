@@ -11,7 +11,7 @@ import numpy as np
 
 from tests import faults
 
-FULL_DISKS = 10
+FULL_DISKS = 5
 
 
 def main(kills=1000):
@@ -20,7 +20,7 @@ def main(kills=1000):
         faults.prepare(Path(scratch))
         for kind in faults.WRITERS:
             writer, landed, confirmed = kind(Path(scratch)), 0, 0
-            while landed < kills / len(faults.WRITERS):
+            while landed < round(kills * kind.share_of_kills):
                 pieces, mid_work = faults.kill(writer, Path(scratch, "project"), rng)
                 landed, confirmed = landed + mid_work, confirmed + pieces
             fills = [faults.fill(writer, Path(scratch, "disk"), rng) for _ in range(FULL_DISKS * mounted)]

@@ -1,0 +1,47 @@
+"""Takes the manual's screenshots from the demo project: `python docs/scripts/screenshots.py`. Needs a display."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+import sorilab
+from sorilab.gui.preferences import set_preference
+from sorilab.gui.window import Window
+
+IMAGES = Path(__file__).resolve().parent.parent / "images"
+
+
+def settle(window):
+    until_s = time.monotonic() + 1.5
+    while time.monotonic() < until_s or not window.workspace.idle:
+        QApplication.processEvents()
+        time.sleep(0.01)
+
+
+def main():
+    IMAGES.mkdir(exist_ok=True)
+    application = QApplication([])
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["SORILAB_HOME"] = scratch
+        set_preference("theme", "light")
+        set_preference("labeller", "L1")
+        window = Window()
+        window.resize(1366, 768)
+        window.show()
+        window.show_project(sorilab.demo())
+        settle(window)
+        window.screens["project"].subtitle.setText("Demo")
+        window.screens["project"].recordings.table.selectRow(0)
+        for name in window.rail.buttons:
+            window.go_to(name)
+            settle(window)
+            window.grab().save(str(IMAGES / f"{name}.png"))
+        window.close()
+    application.quit()
+
+
+if __name__ == "__main__":
+    main()
