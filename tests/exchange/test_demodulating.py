@@ -3,6 +3,7 @@ import pytest
 import soundfile
 
 import sorilab
+from sorilab.exchange.sound_files import SoundReader, write_sound
 from sorilab_projects import SorilabError
 
 RATE_HZ = 192_000
@@ -72,6 +73,14 @@ def test_a_refusal_names_the_cause_and_writes_nothing(take, tmp_path, options, c
     with pytest.raises(SorilabError, match=cause):
         sorilab.demodulate(take, tmp_path / "out.wav", **options)
     assert list(tmp_path.iterdir()) == [take]
+
+
+def test_simulated_sound_stays_marked(take, tmp_path):
+    write_sound(tmp_path / "made.wav", [soundfile.read(take)[0]], RATE_HZ, 3, "PCM_16", simulated=True)
+    for source, simulated in [(take, False), (tmp_path / "made.wav", True)]:
+        assert sorilab.demodulate(source, tmp_path / "out.wav").simulated == simulated
+        with SoundReader(tmp_path / "out.wav") as written:
+            assert written.simulated == simulated
 
 
 def test_the_input_is_never_overwritten(take):

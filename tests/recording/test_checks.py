@@ -159,6 +159,7 @@ def test_a_pedals_click_is_not_speech(sound):
 
 def test_a_silent_unprompted_take_is_sound(sound):
     assert not flags(sound[: SECOND // 2], replace(RIG, prompted=False))
+    assert not flags(sound[:4096], replace(RIG, prompted=False))
 
 
 def test_a_microphone_that_dies_in_a_long_take_is_flagged():

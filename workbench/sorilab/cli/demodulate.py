@@ -36,5 +36,7 @@ def demodulate(
     print(
         f"Wrote {done.path}. The carrier was at {done.carrier_hz:,.1f} Hz and drifted {done.drift_hz:.1f} Hz."
     )
+    if done.simulated:
+        print("The sound is simulated.")
     levels = zip(done.channels, done.levels_dbfs, strict=True)
     print_table([{"channel": channel, "carrier (dBFS)": level} for channel, level in levels])

@@ -30,6 +30,7 @@ class Demodulated:
         drift_hz: Its highest frequency less its lowest, each measured over 4 s.
         channels: The input's channels, counted from 1, in the order of the output.
         levels_dbfs: The carrier at each of them, where it is strongest. A full-scale sine is 0.
+        simulated: Whether the input was marked as simulated. The output is then marked too.
     """
 
     path: Path
@@ -39,6 +40,7 @@ class Demodulated:
     levels_dbfs: tuple[float, ...]
     rate_hz: int
     samples: int
+    simulated: bool
 
 
 def demodulate(
@@ -77,7 +79,9 @@ def demodulate(
 
     encoding = "FLOAT" if target.suffix.lower() == ".wav" else "PCM_24"
     expected = reader.stated_samples * BASEBAND_RATE_HZ // reader.rate_hz
-    write_sound(target, signal(), BASEBAND_RATE_HZ, len(columns), encoding, expected)
+    write_sound(
+        target, signal(), BASEBAND_RATE_HZ, len(columns), encoding, expected, simulated=reader.simulated
+    )
     return Demodulated(
         path=target,
         carrier_hz=round(float(np.median(demodulator.carriers_hz)), 2),
@@ -86,6 +90,7 @@ def demodulate(
         levels_dbfs=tuple(carrier_level_db(clearest, reader.rate_hz, found_hz).round(1).tolist()),
         rate_hz=BASEBAND_RATE_HZ,
         samples=written,
+        simulated=reader.simulated,
     )
 
 

@@ -32,8 +32,6 @@ FAULTS = {
     "unplug": Fault("the device disappears this many seconds after the cue", 1, 0, 10**6),
     "hang": Fault("the device falls silent this many seconds after the cue", 1, 0, 10**6),
 }
-OF_THE_RIG = ("noise", "no-carrier", "weak-carrier", "off-frequency", "dead", "duplicate", "swapped")
-"""These last from opening to closing. The others strike a take."""
 
 
 def parse_faults(text: str) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sorilab_devices.contract import Block, Request
-from sorilab_devices.drivers.simulated.faults import OF_THE_RIG, parse_faults
+from sorilab_devices.drivers.simulated.faults import parse_faults
 from sorilab_devices.drivers.simulated.inputs import INPUTS, Inputs, gain
 from sorilab_devices.drivers.simulated.options import SimulatedOptions
 from sorilab_devices.drivers.simulated.talker import Talker
@@ -38,8 +38,7 @@ class SimulatedStream(PacedStream):
         self.talker = Talker(
             VOICES[options.voice], request.rate_hz, block_samples(request.rate_hz), subject_rng
         )
-        lasting = {name: number for name, number in self._faults.items() if name in OF_THE_RIG}
-        self._inputs = Inputs(request, lasting, options.head_mm, rig_rng)
+        self._inputs = Inputs(request, self._faults, options.head_mm, rig_rng)
         self._takes = 0
         self._cued_s = 0.0
         self._striking: dict[str, float] = {}

@@ -94,7 +94,7 @@ class Talker:
 
         time_s = np.arange(len(sound) // self._size * POINTS + 1) * self._size / POINTS / self._rate_hz
         away = (moves.poses - REST) * self._voice.reach
-        tracks = [*((track, FRAME_RATE_HZ) for track in away.T), (vibration, VOICE_RATE_HZ)]
+        tracks = [*((track, FRAME_RATE_HZ) for track in away.T), (vibration * min(gain, 1), VOICE_RATE_HZ)]
         mouth = np.stack([np.interp(time_s * rate - 0.5, np.arange(len(x)), x) for x, rate in tracks], axis=1)
         for number, start in enumerate(range(0, len(sound), self._size)):
             span = slice(start, start + self._size)

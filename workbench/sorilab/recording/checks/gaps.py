@@ -49,7 +49,8 @@ def lost_samples(seen: Sequence[Gaps], rate_hz: int) -> list[Finding]:
     )
     message = (
         f"{lost} were lost {f'in {count:,} places, first ' if count > 1 else ''}at {first / rate_hz:.2f} s "
-        f"(seen by: {', '.join(gaps.name for gaps in found)}). Close other programs, or enlarge the buffer."
+        f"(seen by: {', '.join(gaps.name for gaps in found)}). "
+        "Close other programs, and enlarge the driver's buffer."
     )
     return [Finding(flag="lost samples", message=message, sample=first)]
 

@@ -44,7 +44,8 @@ class UltrasoundCheck:
         mixed_rate_hz = rate_hz / mixing_step(rate_hz)
         if found_hz:
             self._frequencies_hz.append(found_hz + (carrier_offset_hz(mixed, mixed_rate_hz) or 0))
-        self._measure(mixed, round(FRAME_S * mixed_rate_hz))
+        if found_hz or len(mixed) >= FRAME_S * mixed_rate_hz:
+            self._measure(mixed, min(round(FRAME_S * mixed_rate_hz), len(mixed)))
         self._jumps.add(mixed, start - held)
         self._zeros.add(samples[:, held:], start)
 
@@ -98,8 +99,6 @@ class UltrasoundCheck:
 
     def _measure(self, mixed: Baseband, frame: int) -> None:
         frames = mixed[: len(mixed) // frame * frame].reshape(-1, frame, len(self._columns))
-        if not len(frames):
-            return
         # Second differences leave nothing of the slow echoes. White noise has six times its power in
         # them, and the median of its power is ln 2 of the mean.
         bends = mixed[:-2:8] - 2 * mixed[1:-1:8] + mixed[2::8]
