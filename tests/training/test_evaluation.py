@@ -120,10 +120,10 @@ def test_a_stopped_study_goes_on_and_equals_one_run_by_workers(trained):
     assert [claim["verdict"] == "not tested" for claim in result.record.claims] == [False, True, True]
     with ThreadPoolExecutor(1) as refusing:
         refusing.shutdown()
-        assert study(trained, "soft-decision", executor=refusing).record.cells == result.record.cells
+        assert study(trained, "soft-decision", scheduler=refusing).record.cells == result.record.cells
     trained.trash([*trained.current(Model), *trained.current(Result)])
     with LocalPool(1) as pool:
-        assert study(trained, "soft-decision", executor=pool).record.cells == result.record.cells
+        assert study(trained, "soft-decision", scheduler=pool).record.cells == result.record.cells
 
 
 def test_a_study_finds_the_papers_noises_and_sets_up_its_mos_test(trained):

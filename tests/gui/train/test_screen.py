@@ -148,6 +148,17 @@ def test_a_study_shows_its_verdicts_and_figures(qtbot, window, trained):
     assert find_button(screen, "Build its MOS test")
 
 
+def test_the_scheduler_field_is_used_and_remembered(qtbot, window, trained):
+    screen = show(qtbot, window, trained)
+    type_into(screen.setup.cluster.editors["scheduler"], "pigeon://127.0.0.1")
+    choose_from_menu(screen.studies, "Quick: minutes")
+    wait_for_work(qtbot, window)
+    assert "No Dask scheduler answers at pigeon://127.0.0.1" in messages(window)
+    click(screen, "Evaluate…")
+    assert dialog().form.values().scheduler == "pigeon://127.0.0.1"
+    click(dialog(), "Cancel")
+
+
 def test_an_outside_plugin_gets_its_panel_and_trains(qtbot, window, trained, outside_plugins):
     screen = show(qtbot, window, trained, "fixed-wiener")
     assert "'broken' did not load" in messages(window)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sorilab.training.evaluation import Evaluation
 
 Words = Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)]
+Scheduler = Annotated[str | None, Parameter(help="The address of a Dask scheduler to run on.")]
 
 
 @app.command
@@ -52,6 +53,7 @@ def evaluate(
     snrs_db: Annotated[tuple[float, ...], Parameter(consume_multiple=True)] = (0, 5, 10, 15),
     sentences: int | None = None,
     measures: Words = (),
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure models on speech and noise that none of them has seen.
@@ -73,6 +75,7 @@ def evaluate(
             snrs_db=snrs_db,
             sentences=sentences,
             measures=measures,
+            scheduler=scheduler,
             progress=progress,
         )
     if as_json:
@@ -129,6 +132,7 @@ def study(
     size: Literal["quick", "full"] = "quick",
     seed: int = 0,
     mos_test: Switch = False,
+    scheduler: Scheduler = None,
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
@@ -143,7 +147,9 @@ def study(
     from sorilab.training import studies
 
     with opened(project) as store, terminal_progress("Studying") as progress:
-        result = studies.study(store, method, size=size, seed=seed, progress=progress, **dict(data or {}))
+        result = studies.study(
+            store, method, size=size, seed=seed, scheduler=scheduler, progress=progress, **dict(data or {})
+        )
         if as_json:
             print_json(_heading(result) | {"rows": result.record.cells, "claims": result.record.claims})
         else:

@@ -102,4 +102,12 @@ def _apply_to_file(model: OpenModel, path: Path, target: Path, progress: Progres
         samples = reader.stated_samples * rate_hz // reader.rate_hz
         # Floats hold the peaks that processing may raise above full scale, so no level is changed.
         encoding = FORMATS[target.suffix.lower()]
-        write_sound(target, made, rate_hz, 1 if together else reader.channels, encoding, samples)
+        write_sound(
+            target,
+            made,
+            rate_hz,
+            1 if together else reader.channels,
+            encoding,
+            samples,
+            simulated=reader.simulated,
+        )

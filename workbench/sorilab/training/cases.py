@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product, zip_longest
 from typing import NamedTuple
 
@@ -42,11 +42,20 @@ class Cases:
     cases: Sequence[Case]
     takes: Takes
     rate_hz: int
+    first: int = 0
+
+    def part(self, start: int, count: int) -> "Cases":
+        """Some of the cases, which give the same sounds as before and name no clip that they do not use."""
+        cases = self.cases[start : start + count]
+        babbles = any(case.noise == Noise("babble") for case in cases)
+        return replace(self, side=self.side if babbles else Side(()), cases=cases, first=self.first + start)
 
     def example(self, number: int) -> Example:
         clip, noise, snr_db = self.cases[number]
         if noise is not None:
-            return self.side.mixture(clip, noise, snr_db, self.rate_hz, np.random.default_rng(number))
+            return self.side.mixture(
+                clip, noise, snr_db, self.rate_hz, np.random.default_rng(self.first + number)
+            )
         clean = Sound(clip.voice(self.rate_hz), self.rate_hz)
         if self.takes == "narrow-band speech":
             return Example(clip, Sound(clean.at(NARROW_HZ), NARROW_HZ), clean)
@@ -133,7 +142,7 @@ def score_cases(
     scores = []
     for number in progress.each(range(len(cases.cases)), "Scoring"):
         example, snr_db = cases.example(number), cases.cases[number].snr_db
-        where = (number, example.clip.recording, example.clip.speaker, example.noise, snr_db)
+        where = (cases.first + number, example.clip.recording, example.clip.speaker, example.noise, snr_db)
         for system, model in systems.items():
             scores += [Score(system, *where, *cell) for cell in _cells(_scored(model, example, keys))]
     return scores

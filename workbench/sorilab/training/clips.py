@@ -1,7 +1,7 @@
 """A project's recordings as the clips that engines read."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from itertools import pairwise
 
@@ -9,9 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab.corpus.voice import Voice
+from sorilab.dsp.baseband import BASEBAND_RATE_HZ
+from sorilab.dsp.demodulation import baseband, real_signal
 from sorilab.dsp.framing import frame_count
 from sorilab.labelling.versions import read_frames
-from sorilab.training.data import FRAMES_A_SECOND, UNLABELLED, Clip, Data, Noise, Samples, Side, Sound
+from sorilab.training.data import (
+    FRAMES_A_SECOND,
+    UNLABELLED,
+    Clip,
+    Data,
+    MemoryClip,
+    Noise,
+    Samples,
+    Side,
+    Sound,
+)
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.labels import Labels
 from sorilab_projects.records.models import Sides
@@ -50,7 +62,20 @@ class StoredClip(Clip):
             raise SorilabError(f"“{self.name}” has no ultrasonic channels.")
         span = self._span(self._recording.rate_hz)
         with self._project.sound(self._recording) as sound:
-            return Sound(sound.floats(span.start, span.stop, columns), sound.rate_hz)
+            band = baseband(
+                sound.floats(span.start, span.stop, columns), sound.rate_hz, self._recording.carrier_hz
+            )
+        return Sound(real_signal(band), BASEBAND_RATE_HZ)
+
+    def in_memory(self, *, doppler: bool) -> MemoryClip:
+        """A clip that gives the same values without the project, for a worker on another computer."""
+        shared = {one.name: getattr(self, one.name) for one in fields(Clip)}
+        receivers = self.doppler() if doppler and self._recording.columns("ultrasonic") else None
+        return MemoryClip(**shared, sound=self._audible(), labels=self.speech(), receivers=receivers)
+
+    def _audible(self) -> Sound:
+        with Voice(self._project, self._recording) as voice:
+            return Sound(voice[self._span(voice.rate_hz)], voice.rate_hz)
 
     def _span(self, rate_hz: int) -> slice:
         return slice(self.start * rate_hz // FRAMES_A_SECOND, self.stop * rate_hz // FRAMES_A_SECOND)
@@ -58,8 +83,7 @@ class StoredClip(Clip):
 
 @lru_cache(CACHED_CLIPS)
 def _voice(clip: StoredClip, rate_hz: int) -> Samples:
-    with Voice(clip._project, clip._recording, rate_hz) as voice:
-        return voice[clip._span(rate_hz)]
+    return clip._audible().at(rate_hz)
 
 
 def recording_clips(

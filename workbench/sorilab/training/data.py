@@ -63,7 +63,7 @@ class Clip(ABC):
 
     @abstractmethod
     def doppler(self) -> Sound:
-        """(samples, receivers) of the ultrasonic channels as recorded, without the microphone."""
+        """(samples, receivers) without the microphone: from a project at 4 kHz, with the carrier at 1 kHz."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sorilab.corpus.lookup import named
@@ -11,6 +12,7 @@ from sorilab.training.cases import Unseen, has_unprocessed, score_cases
 from sorilab.training.contract import UNPROCESSED, AnyMethod
 from sorilab.training.measures import MEASURES
 from sorilab.training.models import OpenModel, open_model
+from sorilab.training.scheduling import Scheduler, executor_for, finished
 from sorilab.training.summaries import Factor, Summary, missing_notes, summarise
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model, Result, Score
@@ -20,6 +22,7 @@ SNRS_DB = (0.0, 5.0, 10.0, 15.0)
 SNR_LIMIT_DB = 100
 # Without a count of sentences, this many cases are shared out among the noises and SNRs.
 USUAL_CASES = 120
+CASES_A_JOB = 16
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ def evaluate(
     snrs_db: Sequence[float] = SNRS_DB,
     sentences: int | None = None,
     measures: Sequence[str] = (),
+    scheduler: Scheduler = None,
     progress: Progress = SILENT,
 ) -> Evaluation:
     """Scores the models and their unprocessed input on the same cases, and stores the result.
@@ -75,7 +79,13 @@ def evaluate(
     audible = any("audio" in method.gives for method in methods)
     systems: dict[str, OpenModel | None] = {UNPROCESSED: None} if has_unprocessed(takes) and audible else {}
     systems |= opened
-    scores = score_cases(systems, cases, list(titles), progress=progress)
+    calls = {
+        start: partial(score_cases, systems, cases.part(start, CASES_A_JOB), list(titles))
+        for start in range(0, len(cases.cases), CASES_A_JOB)
+    }
+    with executor_for(scheduler, takes) as executor:
+        parts = dict(finished(calls, executor, progress))
+    scores = [score for start in calls for score in parts[start]]
     stored = [model.id for model in opened.values() if model.record and project.find(model.id)]
     notes = unseen.notes + [
         f"“{name}” is built in: check that its training data does not hold this test speech."

@@ -4,11 +4,10 @@ Training an arm and scoring it are calls that carry all they need, so any execut
 is stored as it ends and found again by its settings and data, so a stopped study goes on where it was.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from collections.abc import Mapping
+from concurrent.futures import Executor
 from functools import partial
 from hashlib import sha256
-from typing import TypeVar
 
 from sorilab.dsp.noises import BUILT_IN_NOISES
 from sorilab.progress import SILENT, Progress
@@ -23,10 +22,9 @@ from sorilab.training.findings import judge, study_figures, table
 from sorilab.training.measures import available_measures
 from sorilab.training.models import free_name, open_model
 from sorilab.training.runs import fit, plan_run, store_model
+from sorilab.training.scheduling import Scheduler, executor_for, finished
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model, Result, Score, Training
-
-T = TypeVar("T")
 
 DECIDING_FIELDS = {"method", "settings", "seed", "minutes", "sides", "start_from", "software"}
 
@@ -37,11 +35,11 @@ def study(
     *,
     size: Size = "quick",
     seed: int = 0,
-    executor: Executor | None = None,
+    scheduler: Scheduler = None,
     progress: Progress = SILENT,
     **selection: object,
 ) -> Evaluation:
-    """Runs the method's study, here or on an executor, and stores its table, verdicts and figures.
+    """Runs the method's study, here or on a `scheduler`, and stores its table, verdicts and figures.
 
     `selection` holds fields of `Selection`.
     """
@@ -58,10 +56,11 @@ def study(
     noises, notes = _noises(project, unseen, design) if plugin.takes == "noisy speech" else ([], [])
     cases = unseen.cases(noises, design.snrs_db, design.sentences, design.rate_hz)
     sources = unseen.made_from(cases)
-    models = _trained(project, plans, executor, progress.part(0, 0.6))
     systems: dict[str, Model | None] = {UNPROCESSED: None} if has_unprocessed(plugin.takes) else {}
-    systems |= models
-    scores = _scored(project, systems, cases, design, sources, executor, progress.part(0.6, 1))
+    with executor_for(scheduler, plugin.takes) as executor:
+        models = _trained(project, plans, executor, progress.part(0, 0.6))
+        systems |= models
+        scores = _scored(project, systems, cases, design, sources, executor, progress.part(0.6, 1))
     cells = table(design, scores, models)
     titles = measure_titles([plugin], design.measures)
     plots, arrays = storable(study_figures(design, scores, models, titles))
@@ -121,7 +120,7 @@ def _trained(
     calls = {
         recipe: partial(fit, plan, training_data(project, plan.sides)) for recipe, plan in wanted.items()
     }
-    for recipe, fitted in _finished(calls, executor, progress):
+    for recipe, fitted in finished(calls, executor, progress):
         stored[recipe] = store_model(project, wanted[recipe], *fitted)
     return {arm: stored[_recipe(plan)] for arm, plan in plans.items()}
 
@@ -144,8 +143,10 @@ def _scored(
     for system, model in systems.items():
         if prints[system] not in stored:
             opened = open_model(project, model) if model else None
-            calls[system] = partial(score_cases, {system: opened}, cases, design.measures)
-    for system, scores in _finished(calls, executor, progress):
+            calls[system] = partial(
+                score_cases, {system: opened}, cases.part(0, len(cases.cases)), design.measures
+            )
+    for system, scores in finished(calls, executor, progress):
         model = systems[system]
         cell = Result(
             name=system,
@@ -156,28 +157,6 @@ def _scored(
         )
         stored[prints[system]] = project.add(cell, tables={TABLE: scores})
     return [score for system in systems for score in project.rows(stored[prints[system]], TABLE, Score)]
-
-
-def _finished(
-    calls: Mapping[str, Callable[..., T]], executor: Executor | None, progress: Progress
-) -> Iterator[tuple[str, T]]:
-    """Each call's result as it arrives. A failure is raised only when the others have been delivered."""
-    if executor is None:
-        for done, (key, call) in enumerate(calls.items()):
-            yield key, call(progress=progress.part(done / len(calls), (done + 1) / len(calls)))
-        return
-    keys = {executor.submit(call): key for key, call in calls.items()}
-    pending = set(keys)
-    try:
-        while pending:
-            progress(1 - len(pending) / len(keys), "Waiting for the workers")
-            ended, pending = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
-            yield from ((keys[future], future.result()) for future in ended if not future.exception())
-    finally:
-        for future in pending:
-            future.cancel()
-    for future in keys:
-        future.result()
 
 
 def _recipe(training: Training) -> str:

@@ -3,12 +3,14 @@
 from functools import partial
 from typing import NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sorilab.corpus.removal import uses_withdrawn_data
+from sorilab.gui.preferences import preference
 from sorilab.gui.train.queue import QueuedRun, RunQueue
+from sorilab.gui.train.setup import ClusterOptions
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_folder, choose_new_path
 from sorilab.gui.widgets.form_dialog import FormDialog, Question
@@ -32,7 +34,7 @@ class Entry(NamedTuple):
     queued: QueuedRun | None = None
 
 
-class EvaluationOptions(BaseModel):
+class EvaluationOptions(ClusterOptions):
     snrs_db: tuple[float, ...] = Field(SNRS_DB, min_length=1, title="SNRs (dB)")
     noises: tuple[str, ...] = Field(
         (), description="Categories, recordings or built-in noises. Empty takes all."
@@ -142,8 +144,9 @@ class ModelList(QWidget):
             work = partial(evaluate, self._project, *models, **dict(options))
             self._workspace.run("Evaluating", work, lambda result: self.evaluated.emit(result.record.key))
 
-        text = f"Measures {counted(len(models), 'model')} on unseen speech and noise. Empty fields take all."
-        FormDialog(self, "Evaluate", text, "Evaluate", EvaluationOptions(), start)
+        text = f"Measures {counted(len(models), 'model')} on unseen speech and noise. Fields may stay empty."
+        options = EvaluationOptions(scheduler=preference("scheduler") or None)
+        FormDialog(self, "Evaluate", text, "Evaluate", options, start)
 
     def _to_listen(self) -> None:
         self._workspace.go_to("listen", self.models[0].key)

@@ -126,8 +126,10 @@ class TrainScreen(Screen):
 
     def _study(self, size: Size) -> None:
         name, seed = self.setup.method.name, self.setup.options.values().seed
-        work = partial(study, self.project, name, size=size, seed=seed, **dict(self.setup.data.values()))
-        self.workspace.run(f"The {size} study of {name}", work, lambda result: self.reveal(result.record.key))
+        scheduler, data = self.setup.scheduler, dict(self.setup.data.values())
+        work = partial(study, self.project, name, size=size, seed=seed, scheduler=scheduler, **data)
+        title = f"The {size} study of {name}" + (f" on {scheduler}" if scheduler else "")
+        self.workspace.run(title, work, lambda result: self.reveal(result.record.key))
 
     def _import(self) -> None:
         if path := choose_file(self, "Import a model", file_filter("Sorilab models", [MODEL_SUFFIX])):

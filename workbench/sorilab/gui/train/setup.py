@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QScrollArea
 
+from sorilab.gui.preferences import preference, set_preference
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.form import SettingsForm
 from sorilab.gui.widgets.layout import Card, column, pane, row
@@ -35,6 +36,14 @@ class RunOptions(BaseModel):
     seed: int = Field(0, ge=0, description="The source of all randomness.")
 
 
+class ClusterOptions(BaseModel):
+    scheduler: str | None = Field(
+        None,
+        title="Cluster scheduler",
+        description="A Dask scheduler for studies and evaluations, as tcp://HOST:PORT. Empty runs them here.",
+    )
+
+
 class SetupPanel(Card):
     """It plans the run again after each change, so what is missing shows before anything starts.
 
@@ -60,6 +69,8 @@ class SetupPanel(Card):
         self.options = SettingsForm(RunOptions())
         self.settings: SettingsForm[Settings] = SettingsForm(Settings())
         self.data = SettingsForm(Selection())
+        self.cluster = SettingsForm(ClusterOptions(scheduler=preference("scheduler") or None))
+        self.cluster.changed.connect(lambda: set_preference("scheduler", self.scheduler or ""))
         self._data_fold = Button("Data", self._toggle_data, icon="chevron-right")
         self._data_fold.setFlat(True)
         self.data.hide()
@@ -74,7 +85,9 @@ class SetupPanel(Card):
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(content := pane(column(self._forms, row(self._data_fold, None), self.data, None)))
+        scroll.setWidget(
+            content := pane(column(self._forms, row(self._data_fold, None), self.data, self.cluster, None))
+        )
         content.setAutoFillBackground(False)
         scroll.viewport().setAutoFillBackground(False)
         self.body.addLayout(column(self.methods, (scroll, 1), self.readiness, row(self.to_label, None)))
@@ -88,6 +101,10 @@ class SetupPanel(Card):
     @property
     def method(self) -> AnyMethod:
         return plugins().methods[self.methods.currentData()]
+
+    @property
+    def scheduler(self) -> str | None:
+        return self.cluster.values().scheduler
 
     def planner(self) -> Callable[[], Planned]:
         """Reads the forms now, and gives the call that plans their run, which takes a moment."""
