@@ -132,6 +132,7 @@ def study(
     size: Literal["quick", "full"] = "quick",
     seed: int = 0,
     mos_test: Switch = False,
+    dry_run: Switch = False,
     scheduler: Scheduler = None,
     data: Data = None,
     as_json: AsJson = False,
@@ -143,15 +144,28 @@ def study(
         size: quick takes minutes; full is the paper's grid.
         seed: The source of all randomness in training.
         mos_test: Also build the paper's listening test of the study's models.
+        dry_run: Only say how long its training would take on this computer.
     """
     from sorilab.training import studies
+    from sorilab.training.discovery import find_method
+    from sorilab.training.reports import study_time
 
     with opened(project) as store, terminal_progress("Studying") as progress:
+        if dry_run or (size == "full" and not scheduler):
+            time_s = studies.study_time_s(store, method, size=size, seed=seed, **dict(data or {}))
+            if dry_run:
+                print_json({"training_s": time_s}) if as_json else print(study_time(time_s))
+                return
+            if time_s:
+                notice(study_time(time_s))
         result = studies.study(
             store, method, size=size, seed=seed, scheduler=scheduler, progress=progress, **dict(data or {})
         )
         if as_json:
-            print_json(_heading(result) | {"rows": result.record.cells, "claims": result.record.claims})
+            timed = {measure.key for measure in find_method(method).measures if measure.timing}
+            rows = [cell for cell in result.record.cells if cell["measure"] not in timed]
+            timings = [cell for cell in result.record.cells if cell["measure"] in timed]
+            print_json(_heading(result) | {"rows": rows, "timings": timings, "claims": result.record.claims})
         else:
             _print_result(result)
         if mos_test:

@@ -43,6 +43,8 @@ class Cases:
     takes: Takes
     rate_hz: int
     first: int = 0
+    kept: dict[Clip, Example] | None = None
+    """If given, the examples without noise stay in it, so that a sweep reads and demodulates them once."""
 
     def part(self, start: int, count: int) -> "Cases":
         """Some of the cases, which give the same sounds as before and name no clip that they do not use."""
@@ -56,6 +58,13 @@ class Cases:
             return self.side.mixture(
                 clip, noise, snr_db, self.rate_hz, np.random.default_rng(self.first + number)
             )
+        if self.kept is None:
+            return self._without_noise(clip)
+        if clip not in self.kept:
+            self.kept[clip] = self._without_noise(clip)
+        return self.kept[clip]
+
+    def _without_noise(self, clip: Clip) -> Example:
         clean = Sound(clip.voice(self.rate_hz), self.rate_hz)
         if self.takes == "narrow-band speech":
             return Example(clip, Sound(clean.at(NARROW_HZ), NARROW_HZ), clean)

@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab.corpus.voice import Voice
-from sorilab.dsp.baseband import BASEBAND_RATE_HZ
-from sorilab.dsp.demodulation import baseband, real_signal
 from sorilab.dsp.framing import frame_count
 from sorilab.labelling.versions import read_frames
 from sorilab.training.data import (
@@ -23,6 +21,7 @@ from sorilab.training.data import (
     Samples,
     Side,
     Sound,
+    demodulated,
 )
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.labels import Labels
@@ -62,10 +61,8 @@ class StoredClip(Clip):
             raise SorilabError(f"“{self.name}” has no ultrasonic channels.")
         span = self._span(self._recording.rate_hz)
         with self._project.sound(self._recording) as sound:
-            band = baseband(
-                sound.floats(span.start, span.stop, columns), sound.rate_hz, self._recording.carrier_hz
-            )
-        return Sound(real_signal(band), BASEBAND_RATE_HZ)
+            receivers = Sound(sound.floats(span.start, span.stop, columns), sound.rate_hz)
+        return demodulated(receivers, self._recording.carrier_hz)
 
     def in_memory(self, *, doppler: bool) -> MemoryClip:
         """A clip that gives the same values without the project, for a worker on another computer."""

@@ -30,6 +30,16 @@ ADVANCED: dict[str, Any] = {"advanced": True}
 """Give it as a field's `json_schema_extra`, and the form folds that field away."""
 
 
+def prefixed(parts: Mapping[str, Arrays]) -> dict[str, NDArray[Any]]:
+    """Several sets of arrays as one, in which each name begins with its part's and a dot."""
+    return {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+
+
+def part_of(arrays: Arrays, part: str) -> dict[str, NDArray[Any]]:
+    """One of the sets that `prefixed` joined."""
+    return {name[len(part) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{part}.")}
+
+
 class Settings(BaseModel):
     """Base of a method's settings, which alone yield its form, flags, help and stored record.
 
@@ -56,6 +66,8 @@ class Measure(NamedTuple):
     key: str
     title: str
     higher_is_better: bool = True
+    timing: bool = False
+    """A time differs from run to run, so a study's JSON keeps it apart from the table's other cells."""
 
 
 class Curve(NamedTuple):
@@ -147,6 +159,11 @@ class Engine(ABC, Generic[S]):
     def train(cls, settings: S, data: Data, run: Run) -> Trained:
         """Fits a model. Too little or unsuitable data raises `SorilabError`."""
 
+    @classmethod
+    def training_s(cls, settings: S, speech_s: float) -> float | None:
+        """About how long this computer would train on so much speech, if the method can tell."""
+        return None
+
     @abstractmethod
     def apply(self, sound: Sound) -> Output:
         """Processes a sound of any rate and length: (samples,), or (samples, receivers) of Doppler."""
@@ -159,19 +176,27 @@ class Engine(ABC, Generic[S]):
         """The method's own `measures` of one output, by key."""
         return {}
 
+    def named_outputs(self, example: Example) -> Mapping[str, Output]:
+        """What the Example tab plays, by title. A model that holds two rivals gives both."""
+        return {"Output": self.apply(example.given)}
+
     def explain(self, example: Example) -> Sequence[Figure]:
         """Plots that show what the model does with one example."""
         return ()
 
 
 class Arm(NamedTuple):
-    """One model of a study. Arms with an `x` are drawn against it, one curve for each `series`."""
+    """One model of a study. Arms with an `x` are drawn against it, one curve for each `series`.
+
+    In a study of several sweeps, `sweeps` takes its place, with the arm's value on each named axis.
+    """
 
     name: str
     settings: Settings
     minutes: float | None = None
     series: str = ""
     x: float | None = None
+    sweeps: Mapping[str, float] | None = None
 
 
 class Claim(NamedTuple):
@@ -215,6 +240,7 @@ class Study:
     """Test clips for each noise and SNR."""
     rate_hz: int = 16000
     x_label: str = ""
+    notes: tuple[str, ...] = ()
     mos_sentences: int = 0
     """How many sentences the paper's MOS test of these arms had, if it ran one."""
 

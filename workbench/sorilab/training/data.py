@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sorilab.dsp.baseband import BASEBAND_RATE_HZ
+from sorilab.dsp.demodulation import baseband, real_signal
 from sorilab.dsp.framing import frame_count
 from sorilab.dsp.levels import TARGET_DBOV, active_level
 from sorilab.dsp.mixing import noise_cut, noise_gain
@@ -37,6 +39,13 @@ class Sound(NamedTuple):
 
     def at(self, rate_hz: int) -> Samples:
         return resample(self.samples, self.rate_hz, rate_hz)
+
+
+def demodulated(receivers: Sound, carrier_hz: float | None = None) -> Sound:
+    """(samples, receivers) at 4 kHz with the carrier at 1 kHz. At that rate they are taken to be so."""
+    if receivers.rate_hz == BASEBAND_RATE_HZ:
+        return receivers
+    return Sound(real_signal(baseband(*receivers, carrier_hz)), BASEBAND_RATE_HZ)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -100,14 +100,14 @@ def choose_dataset(project: Project, method: AnyMethod, settings: Settings, sele
     labelled_only = needs.labels or selection.labelled_by == "people"
     usable = sieve.of_kind("speech")
     names = {key: subject.name for key, subject in subjects_by_key(project).items()}
-    speech = split_speech(
-        usable, names, selection.split_by, lambda one: not labelled_only or one.key in labels
-    )
+    # Every subject of a Doppler corpus reads the same list, and a model would learn its sentences by heart.
+    split_by = "sentence" if method.takes == "doppler" else selection.split_by
+    speech = split_speech(usable, names, split_by, lambda one: not labelled_only or one.key in labels)
     unlabelled = [one for one in usable if labelled_only and one.key not in labels]
     notes = sieve.notes + _split_notes(project, usable, unlabelled, speech)
     if not speech.validation:
         raise (NoLabelsError if unlabelled else SorilabError)(
-            " ".join([_lack(usable, unlabelled, selection), *notes])
+            " ".join([_lack(usable, unlabelled, selection, method.takes), *notes])
         )
     mixes = method.takes in ("noisy speech", "doppler")
     recorded, built_in = _noises(sieve.of_kind("noise"), selection.noises) if mixes else ([], ())
@@ -176,11 +176,15 @@ def _split_notes(
     return notes
 
 
-def _lack(usable: list[Recording], unlabelled: list[Recording], selection: Selection) -> str:
+def _lack(usable: list[Recording], unlabelled: list[Recording], selection: Selection, takes: str) -> str:
     if unlabelled and selection.labelled_by == "people":
         return "Too few takes have labels that a person has finished. Accept two or more on the Label screen."
     if unlabelled:
         return "This needs speech labels. Pre-label on the Label screen, or run `sorilab labels detect`."
+    if not usable and takes == "doppler":
+        return (
+            "This needs takes with ultrasonic channels. Record some, or import them with their channel map."
+        )
     if usable and all(recording.split == "test" for recording in usable):
         return "All the speech is on the test side. Import some for training."
     return "Training needs usable speech of at least two speakers or two sentences, one to validate on."

@@ -70,6 +70,9 @@ def evaluate(
         raise SorilabError(f"Give at least one SNR, between -{SNR_LIMIT_DB} and {SNR_LIMIT_DB} dB.")
     if sentences is not None and sentences < 1:
         raise SorilabError("Evaluate on at least one sentence.")
+    if takes == "doppler" and not measures:
+        # Speech from echoes has a phase and a level of its own, which most common measures count as error.
+        measures = list(dict.fromkeys(own.key for method in methods for own in method.measures))
     titles = measure_titles(methods, measures)
     unseen = Unseen(project, takes, [model.record for model in opened.values() if model.record])
     chosen = [unseen.noise_called(word) for word in dict.fromkeys(noises)] or unseen.every_noise()

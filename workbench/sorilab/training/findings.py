@@ -55,24 +55,26 @@ def study_figures(
     design: Study, scores: Sequence[Score], models: Mapping[str, Model], titles: Mapping[str, str]
 ) -> list[Figure]:
     """Each measure against the swept value, or where nothing is swept, against SNR in each noise."""
-    swept = {arm.name: arm for arm in design.arms if arm.x is not None}
-    points: dict[tuple[str, str], dict[str, list[tuple[float, float]]]] = defaultdict(
+    swept = {arm.name: arm for arm in design.arms if arm.sweeps or arm.x is not None}
+    points: dict[tuple[str, str, str], dict[str, list[tuple[float, float]]]] = defaultdict(
         lambda: defaultdict(list)
     )
     by: tuple[Factor, ...] = () if swept else ("noise", "snr_db") if design.noises else ("snr_db",)
     for row in _summaries(design, scores, models, by):
         arm = swept.get(row.system)
-        name, x = (arm.series or "Measured", arm.x) if arm else (row.system, row.snr_db)
-        if x is not None:
-            points[row.measure, row.noise or ""][name].append((x, row.mean))
+        name = (arm.series or "Measured") if arm else row.system
+        places = (arm.sweeps or {design.x_label: arm.x}) if arm else {"SNR (dB)": row.snr_db}
+        for x_label, x in places.items():
+            if x is not None:
+                points[row.measure, row.noise or "", x_label][name].append((x, row.mean))
     return [
         Figure(
             f"{titles[key]}, {noise} noise" if noise else titles[key],
-            design.x_label if swept else "SNR (dB)",
+            x_label,
             titles[key],
             [Curve(name, *np.array(sorted(values)).T) for name, values in curves.items()],
         )
-        for (key, noise), curves in points.items()
+        for (key, noise, x_label), curves in points.items()
     ]
 
 

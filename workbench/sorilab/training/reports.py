@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sorilab.training.discovery import plugins
 from sorilab.training.evaluation import Evaluation, measure_titles
 from sorilab.training.summaries import Summary
+from sorilab.wording import duration
 from sorilab_projects.records.models import Model, Result
 
 Cells = dict[str, str | None]
@@ -60,6 +61,17 @@ def result_tables(result: Evaluation) -> list[TextTable]:
 def result_legend(result: Result) -> str:
     base = next(iter(result.models)) if result.kind == "study" else result.systems[0]
     return f"± is a 95 % interval over speakers. A change is from {base}, on the same cases."
+
+
+def study_time(training_s: float | None) -> str:
+    if training_s is None:
+        return "This method cannot tell how long its study takes."
+    if not training_s:
+        return "All the study's models are trained already."
+    return (
+        f"Training the study's models takes about {duration(training_s)} on this computer. "
+        "Finished models are kept, so a stopped study goes on where it was."
+    )
 
 
 def comparison(models: Sequence[Model]) -> list[Cells]:

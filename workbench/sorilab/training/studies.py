@@ -6,6 +6,7 @@ is stored as it ends and found again by its settings and data, so a stopped stud
 
 from collections.abc import Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 
@@ -20,11 +21,12 @@ from sorilab.training.evaluation import TABLE, Evaluation, measure_titles
 from sorilab.training.figures import storable
 from sorilab.training.findings import judge, study_figures, table
 from sorilab.training.measures import available_measures
-from sorilab.training.models import free_name, open_model
+from sorilab.training.models import checked_settings, free_name, open_model
 from sorilab.training.runs import fit, plan_run, store_model
 from sorilab.training.scheduling import Scheduler, executor_for, finished
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model, Result, Score, Training
+from sorilab_projects.records.recordings import Recording
 
 DECIDING_FIELDS = {"method", "settings", "seed", "minutes", "sides", "start_from", "software"}
 
@@ -45,13 +47,7 @@ def study(
     """
     plugin = find_method(method)
     design = study_design(plugin, size)
-    plans = {}
-    for arm in design.arms:
-        name = free_name(project, f"{plugin.name} {size} study, {arm.name}")
-        options = dict(arm.settings) | selection
-        plans[arm.name] = plan_run(
-            project, method, None, name, arm.minutes, seed, None, options
-        ).plan.replace(preset="")
+    plans = _plans(project, plugin, size, seed, selection)
     unseen = Unseen(project, plugin.takes, plans.values())
     noises, notes = _noises(project, unseen, design) if plugin.takes == "noisy speech" else ([], [])
     cases = unseen.cases(noises, design.snrs_db, design.sentences, design.rate_hz)
@@ -75,7 +71,7 @@ def study(
         systems=tuple(systems),
         models={arm: model.id for arm, model in models.items()},
         measures=titles,
-        notes=(*unseen.notes, *notes),
+        notes=(*unseen.notes, *design.notes, *notes),
         cells=tuple(cells),
         claims=tuple(judge(claim, plugin, scores, models) for claim in design.claims),
         figures=plots,
@@ -84,12 +80,47 @@ def study(
     return Evaluation(project.add(record, arrays=arrays, tables={TABLE: scores}), scores)
 
 
+def study_time_s(
+    project: Project,
+    method: str,
+    *,
+    size: Size = "full",
+    seed: int = 0,
+    progress: Progress = SILENT,
+    **selection: object,
+) -> float | None:
+    """About how long this computer needs for the study's untrained models, if the method can tell."""
+    plugin = find_method(method)
+    stored = set(map(_recipe, project.current(Model)))
+    wanted = {_recipe(plan): plan for plan in _plans(project, plugin, size, seed, selection).values()}
+    lengths_s = {one.key: one.duration_s for one in project.current(Recording) if one.kind == "speech"}
+    total_s = 0.0
+    for plan in progress.each([wanted[key] for key in wanted.keys() - stored], "Timing this computer"):
+        speech_s = sum(lengths_s.get(key, 0) for key in plan.sides.train)
+        if (own_s := plugin.load().training_s(checked_settings(plugin, plan.settings), speech_s)) is None:
+            return None
+        total_s += own_s
+    return total_s
+
+
 def study_design(method: AnyMethod, size: str) -> Study:
     if method.study is None:
         raise SorilabError(f"{method.name} has no study.")
     if size not in ("quick", "full"):
         raise SorilabError(f"A study's size is quick or full, not “{size}”.")
     return method.study("full" if size == "full" else "quick")
+
+
+def _plans(
+    project: Project, method: AnyMethod, size: Size, seed: int, selection: Mapping[str, object]
+) -> dict[str, Training]:
+    plans = {}
+    for arm in study_design(method, size).arms:
+        name = free_name(project, f"{method.name} {size} study, {arm.name}")
+        options = {**dict(arm.settings), **selection}
+        plan, _ = plan_run(project, method.name, None, name, arm.minutes, seed, None, options)
+        plans[arm.name] = plan.replace(preset="")
+    return plans
 
 
 def _noises(project: Project, unseen: Unseen, design: Study) -> tuple[list[Noise], list[str]]:
@@ -117,9 +148,10 @@ def _trained(
 ) -> dict[str, Model]:
     stored = {_recipe(model): model for model in project.current(Model)}
     wanted = {_recipe(plan): plan for plan in plans.values() if _recipe(plan) not in stored}
-    calls = {
-        recipe: partial(fit, plan, training_data(project, plan.sides)) for recipe, plan in wanted.items()
-    }
+    # Arms with the same split share one `Data`, and so whatever their engine keeps beside it.
+    splits = {repr(plan.sides): plan.sides for plan in wanted.values()}
+    data = {key: training_data(project, sides) for key, sides in splits.items()}
+    calls = {recipe: partial(fit, plan, data[repr(plan.sides)]) for recipe, plan in wanted.items()}
     for recipe, fitted in finished(calls, executor, progress):
         stored[recipe] = store_model(project, wanted[recipe], *fitted)
     return {arm: stored[_recipe(plan)] for arm, plan in plans.items()}
@@ -139,6 +171,8 @@ def _scored(
     test = (sources, conditions, cases.rate_hz, design.measures, available_measures())
     prints = {system: _hash(system, model and model.id, test) for system, model in systems.items()}
     stored = {result.fingerprint: result for result in project.current(Result)}
+    if executor is None and cases.takes == "doppler":
+        cases = replace(cases, kept={})
     calls = {}
     for system, model in systems.items():
         if prints[system] not in stored:

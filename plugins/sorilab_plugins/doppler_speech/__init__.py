@@ -1,0 +1,1 @@
+"""Speech from the ultrasonic Doppler echoes of a moving mouth."""

@@ -1,0 +1,46 @@
+"""What a model knows of its training data besides its weights: the values' scales, and the sessions."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sorilab.training.contract import Arrays, part_of, prefixed
+from sorilab.training.data import Clip
+from sorilab_plugins.doppler_speech.mel_frames import MelFrames
+from sorilab_plugins.doppler_speech.movement_frames import MovementFrames
+from sorilab_plugins.doppler_speech.networks import device
+from sorilab_plugins.doppler_speech.receivers import chosen_columns
+from sorilab_plugins.doppler_speech.representation import Floats, Moments, Representation
+from sorilab_plugins.doppler_speech.settings import DopplerSettings
+
+REPRESENTATIONS: Mapping[str, Representation] = {"mel": MelFrames(), "movement": MovementFrames()}
+
+
+def sitting(clip: Clip) -> str:
+    """The keys of the subject and the session. A subject's imported takes count as one session."""
+    return f"{clip.speaker}/{clip.session}"
+
+
+class Scales:
+    """The moments of the training side, for all of the rig's receivers, and the columns that were chosen."""
+
+    def __init__(self, settings: DopplerSettings, doppler: Moments, speech: Moments) -> None:
+        self.representation = REPRESENTATIONS[settings.features]
+        self.doppler, self.speech = doppler, speech
+        self.receivers = len(doppler.mean)
+        self.columns = chosen_columns(settings.channels, self.receivers)
+
+    @classmethod
+    def stored(cls, settings: DopplerSettings, weights: Arrays) -> "Scales":
+        return cls(settings, Moments(**part_of(weights, "doppler")), Moments(**part_of(weights, "speech")))
+
+    def arrays(self) -> Arrays:
+        return prefixed({"doppler": self.doppler._asdict(), "speech": self.speech._asdict()})
+
+    def inputs(self, analysed: Floats, rng: np.random.Generator | None = None) -> Tensor:
+        """A network's input for (batch, frames, receivers, values)."""
+        moments = Moments(*(values[self.columns] for values in self.doppler))
+        chosen = analysed.take(self.columns, axis=2)
+        return torch.from_numpy(self.representation.inputs(chosen, moments, rng)).to(device())
