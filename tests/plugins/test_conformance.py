@@ -13,6 +13,15 @@ from tests.training.outside_plugin import install_outside_plugins
 
 # What makes each bundled method's training take a moment. Every method needs a line here.
 QUICK = {
+    "doppler-speech": [
+        {"units": 8, "layers": 1, "epochs": 2},
+        {"features": "mel", "network": "both", "units": 8, "epochs": 2, "noisy_copies": 1},
+    ],
+    "bandwidth-extension": [
+        {"epochs": 1},
+        {"estimator": "baum-welch", "states": 4, "mixtures": 2, "iterations": 2, "jax_iterations": 2},
+        {"estimator": "jax", "states": 4, "mixtures": 2, "jax_iterations": 2},
+    ],
     "soft-decision": [
         {"rows": 8000},
         {"rows": 1000, "look_ahead": False, "band_hz": 4000, "solver": "exact"},

@@ -1,0 +1,68 @@
+"""The paper's estimator: what it sees of the low band, and how its model is stored."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from sorilab.training.contract import Arrays
+from sorilab_plugins.bandwidth_extension.bands import Floats, LowBand, decibels
+from sorilab_plugins.bandwidth_extension.hmm import Hmm, Mixtures, estimates
+
+MFCCS, MEL_BANDS = 10, 24
+PEAK_FRAMES = 300
+
+
+def mfccs(low: LowBand) -> Floats:
+    """(frames, 10) x: the energy, then c1 to c9.
+
+    The energy is against the loudest frame of the last 3 s, so the level of the input does not matter.
+    """
+    values: Floats = fft.dct(low.mel_db(MEL_BANDS), norm="ortho")[:, :MFCCS].copy()
+    energies_db = decibels(low.densities.mean(axis=1))
+    recent_db = sliding_window_view(np.pad(energies_db, (PEAK_FRAMES, 0), mode="edge"), PEAK_FRAMES + 1)
+    values[:, 0] = energies_db - recent_db.max(axis=1)
+    return values
+
+
+class HmmEstimator(NamedTuple):
+    """A model of z = [x, y] in standard units, whose chain moves once in `step` frames."""
+
+    model: Hmm
+    centre: Floats
+    spread: Floats
+    step: int
+
+    def estimates(self, inputs: Sequence[Floats]) -> list[tuple[Floats, Floats]]:
+        """For each (frames, 10) x: the (frames, 11) estimate of y, and the (frames, states) α.
+
+        `step` chains take the frames in turn, so every 10 ms has an estimate, and each is causal.
+        """
+        chains = [
+            (x[phase :: self.step] - self.centre[:MFCCS]) / self.spread[:MFCCS]
+            for x in inputs
+            for phase in range(self.step)
+        ]
+        found = iter(estimates(self.model, chains))
+        made = []
+        for x in inputs:
+            vectors = np.empty((len(x), len(self.centre) - MFCCS), np.float32)
+            alphas = np.empty((len(x), len(self.model.initial)), np.float32)
+            for phase in range(self.step):
+                vectors[phase :: self.step], alphas[phase :: self.step] = next(found)
+            made.append((vectors * self.spread[MFCCS:] + self.centre[MFCCS:], alphas))
+        return made
+
+    def arrays(self) -> Arrays:
+        initial, transitions, mixtures = self.model
+        chain = {"initial": initial, "transitions": transitions, "step": np.array(self.step)}
+        return chain | mixtures._asdict() | {"centre": self.centre, "spread": self.spread}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "HmmEstimator":
+        model = Hmm(
+            arrays["initial"], arrays["transitions"], Mixtures(*(arrays[n] for n in Mixtures._fields))
+        )
+        return cls(model, arrays["centre"], arrays["spread"], int(arrays["step"]))
