@@ -13,7 +13,7 @@ from sorilab_projects.records.base import Frozen, Id, Record
 
 Method = Literal["mos", "ab", "abx", "cmos", "dmos", "p835", "mushra"]
 Language = Literal["en", "ko"]
-SystemKind = Literal["clean", "noisy", "model", "folder", "mnru", "lowpass", "imported"]
+SystemKind = Literal["clean", "noisy", "model", "folder", "mnru", "lowpass", "channel", "imported"]
 Role = Literal["", "reference", "anchor_3500", "anchor_7000"]
 Purpose = Literal["practice", "test", "repeat", "check"]
 
@@ -71,7 +71,8 @@ class Design(Frozen):
 
     Attributes:
         method: mos, ab, abx, cmos, dmos, p835 or mushra.
-        systems: Each is clean, noisy, a model's name, folder:PATH, mnru:Q_DB or lowpass:HZ.
+        systems: Each is clean, noisy, narrow-band, telephone, a model's name, telephone:MODEL,
+            folder:PATH, mnru:Q_DB or lowpass:HZ.
         reference: The system that CMOS, DMOS and MUSHRA compare with; by default clean, or noisy in CMOS.
         sentences: Speech recordings by name or id; by default a choice balanced over the talkers.
         sentence_count: How many sentences to choose when none are named.
@@ -121,10 +122,13 @@ class System(Frozen):
 
     Attributes:
         name: Its name in the results. No listener sees it.
-        kind: `clean`, `noisy`, `model`, `folder`, `mnru`, `lowpass`, or `imported` for votes from a table.
+        kind: `clean`, `noisy`, `model`, `folder`, `mnru`, `lowpass`, `channel`, or `imported` for votes from
+            a table.
         role: `reference`, `anchor_3500`, `anchor_7000` or empty.
         source: A model's id or built-in name, a folder's path, an MNRU's Q in dB, or a cut-off in Hz.
         in_noise: Whether it starts from the noisy speech, and so has a stimulus for each noise and SNR.
+        channel: What the sentence goes through first: `narrow-band` (8 kHz), `telephone` (also 0.3 to
+            3.4 kHz and G.711) or nothing. For the kind `channel`, that is all.
     """
 
     name: str
@@ -132,6 +136,7 @@ class System(Frozen):
     role: Role = ""
     source: str = ""
     in_noise: bool = False
+    channel: Literal["", "narrow-band", "telephone"] = ""
 
 
 class Sentence(Frozen):

@@ -11,7 +11,8 @@ from sorilab.dsp.levels import TARGET_DBOV, active_level
 from sorilab.dsp.resampling import resample
 from sorilab.listening.folders import LONGEST_FILE_S, read_mono
 from sorilab.listening.mixtures import Floats, Mixer
-from sorilab.training.models import open_model
+from sorilab.listening.processing import Processor
+from sorilab.listening.systems import find_system
 from sorilab_projects import Project
 from sorilab_projects.records.listening import Condition
 from sorilab_projects.records.recordings import Recording
@@ -29,7 +30,7 @@ class Clip(NamedTuple):
 def recording_clip(
     project: Project, recording: Recording, condition: Condition | None = None, model: str = ""
 ) -> Clip:
-    """The start of a recording, up to two minutes, in noise and through a model if they are given."""
+    """The start of a recording, up to two minutes, in noise and through a model or channel, if given."""
     with Voice(project, recording) as voice:
         samples, rate_hz = voice[: round(LONGEST_FILE_S * voice.rate_hz)], voice.rate_hz
     name, gain = recording.name, _gain(samples, rate_hz)
@@ -39,8 +40,8 @@ def recording_clip(
         samples = samples + Mixer(project, rate_hz, 0).noise(recording, len(samples), condition)[0] / gain
         name += f" + {condition.noise} at {condition.snr_db:g} dB"
     if model:
-        opened = open_model(project, model)
-        samples, name = opened.process(samples, rate_hz), f"{name} → {opened.name}"
+        system = find_system(project, model)
+        samples, name = Processor(project, system)(samples, rate_hz), f"{name} → {system.name}"
     return Clip(name, samples, rate_hz, gain)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from sorilab.corpus.lookup import each_named
 from sorilab.corpus.subjects import subjects_by_key
 from sorilab.corpus.voice import AUDIBLE_RATE_HZ
+from sorilab.dsp.telephone import NARROW_HZ
 from sorilab.listening.blocks import treatments
 from sorilab.listening.flaws import flaws
 from sorilab.listening.folders import Folder
@@ -48,6 +49,12 @@ def outline_test(project: Project, design: Design, wording: Wording | None = Non
     models = stored_models(project, systems)
     systems, recordings = _systems_and_sentences(project, design, systems, conditions, models, notes)
     rate_hz = design.rate_hz or min(max(one.rate_hz for one in recordings), AUDIBLE_RATE_HZ)
+    lowest_hz = min(rate_hz, *(one.rate_hz for one in recordings))
+    if lowest_hz <= NARROW_HZ and (extending := [one for one in systems if one.channel and one.source]):
+        raise SorilabError(
+            f"“{extending[0].name}” adds the band above 4 kHz, which a test or a sentence at "
+            f"{lowest_hz:,} Hz does not have. Choose wide-band sentences."
+        )
     if not any(system.in_noise for system in systems):
         conditions = []
         notes += ["No system takes noisy speech, so no noise is used."] * bool(design.noises)

@@ -1,6 +1,6 @@
 """One sentence through every system, with nothing left to tell them apart but what they did to it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from sorilab.dsp.stft import Stft, power
 from sorilab.listening.blocks import NO_NOISE
 from sorilab.listening.folders import Folder, read_mono
 from sorilab.listening.mixtures import Floats, Mixer
+from sorilab.listening.processing import Processor
 from sorilab.listening.systems import CLEAN_SYSTEM, RUINED_SYSTEM
-from sorilab.training.models import open_model
 from sorilab_devices.playhead import FADE_S, raised_cosine
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import new_id
@@ -39,8 +39,8 @@ class Renderer:
         # The clean sentence is always kept, as the reference of the objective measures.
         needed = [CLEAN_SYSTEM, *[RUINED_SYSTEM] * bool(test.design.checks)]
         self._systems = list({system.name: system for system in (*needed, *test.systems)}.values())
-        self._models: dict[str, Callable[[Floats, int], Floats]] = {
-            one.name: open_model(project, one.source).process for one in test.systems if one.kind == "model"
+        self._processors = {
+            one.name: Processor(project, one) for one in test.systems if one.kind in ("model", "channel")
         }
         self._folders = {
             one.name: Folder(project, Path(one.source)) for one in test.systems if one.kind == "folder"
@@ -85,7 +85,7 @@ class Renderer:
             case "folder":
                 file = self._folders[system.name].file(recording, condition)
                 return read_mono(file, rate_hz), file.relative_to(system.source).as_posix()
-        return self._models[system.name](samples, rate_hz), ""
+        return self._processors[system.name](samples, rate_hz), ""
 
 
 def _matched(output: Floats, clean: Floats, noise: Floats | None, rate_hz: int) -> tuple[Floats, int, float]:

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable
 from pathlib import Path
+from typing import get_args
 
 from sorilab.corpus.lookup import named, normal
 from sorilab.dsp.noises import BUILT_IN_NOISES
+from sorilab.dsp.telephone import Channel
 from sorilab.listening.methods import METHODS
 from sorilab.listening.plan import CLEAN, RUINED
 from sorilab.listening.tests import distinct
@@ -17,6 +19,7 @@ from sorilab_projects.records.recordings import Recording
 
 CLEAN_SYSTEM = System(name=CLEAN, kind="clean")
 NOISY_SYSTEM = System(name="noisy", kind="noisy", in_noise=True)
+CHANNEL_SYSTEMS = {name: System(name=name, kind="channel", channel=name) for name in get_args(Channel)}
 RUINED_SYSTEM = System(name=RUINED, kind="mnru", source="-5")
 ANCHOR_ROLES: dict[str, Role] = {"3500": "anchor_3500", "7000": "anchor_7000"}
 MOST_SYSTEMS, MOST_IN_MUSHRA = 50, 12
@@ -25,32 +28,49 @@ MID_ANCHOR_RATE_HZ = 22_050
 
 
 def audible_models(project: Project) -> list[System]:
-    """The models that turn speech into speech: the project's, newest first, then the built-in ones."""
+    """The models that turn speech into speech: the project's, newest first, then the built-in ones.
+
+    One that takes narrow-band speech stands there once for each channel.
+    """
     methods = plugins().methods
     stored = [
         (one.name, one.id, methods[one.method]) for one in project.current(Model) if one.method in methods
     ]
-    shipped = [(name, name, method) for name, method in built_in_models().items()]
+    shipped = [(name, name, method) for name, method in sorted(built_in_models().items())]
     return [
-        System(name=name, kind="model", source=source, in_noise=method.takes == "noisy speech")
+        System(
+            name=f"{name} by telephone" if channel == "telephone" else name,
+            kind="model",
+            source=source,
+            in_noise=method.takes == "noisy speech",
+            channel=channel,
+        )
         for name, source, method in (*reversed(stored), *shipped)
         if "audio" in method.gives and method.takes != "doppler"
+        for channel in (get_args(Channel) if method.takes == "narrow-band speech" else [""])
     ]
 
 
+def input_system(model: System) -> System:
+    """What a model is given, which is what it should be compared with."""
+    return CHANNEL_SYSTEMS.get(model.channel, NOISY_SYSTEM if model.in_noise else CLEAN_SYSTEM)
+
+
 def stored_models(project: Project, systems: Iterable[System]) -> list[Model]:
-    found = (project.find(system.source) for system in systems if system.kind == "model")
+    found = map(project.find, dict.fromkeys(system.source for system in systems if system.kind == "model"))
     return [model for model in found if isinstance(model, Model)]
 
 
 def find_system(project: Project, spec: str) -> System:
-    """One of `clean`, `noisy`, `mnru:15`, `lowpass:3500`, `folder:PATH`, `model:NAME` or a model's name."""
+    """Reads one of the forms that `Design.systems` lists, or `model:NAME`."""
     kind, _, source = (part.strip() for part in spec.partition(":"))
     match kind.casefold(), source:
         case "clean", "":
             return CLEAN_SYSTEM
         case "noisy", "":
             return NOISY_SYSTEM
+        case channel, _ if channel in CHANNEL_SYSTEMS:
+            return _model(project, source, channel) if source else CHANNEL_SYSTEMS[channel]
         case "mnru", _:
             q_db = _number(source, -10, 60, "an MNRU as mnru:15, with Q from -10 to 60 dB")
             return System(name=f"MNRU {q_db:g} dB", kind="mnru", source=f"{q_db:g}")
@@ -67,7 +87,8 @@ def find_system(project: Project, spec: str) -> System:
 
 def spec_of(system: System) -> str:
     """The inverse of `find_system`."""
-    return f"{system.kind}:{system.source}" if system.source else system.kind
+    kind = system.channel or system.kind
+    return f"{kind}:{system.source}" if system.source else kind
 
 
 def chosen_systems(project: Project, design: Design) -> list[System]:
@@ -83,7 +104,7 @@ def chosen_systems(project: Project, design: Design) -> list[System]:
         wanted = "a system" if rules.compares == "alone" else "two systems, or one besides the reference"
         raise SorilabError(f"{rules.title} needs {wanted}. Choose more.")
     # These names mean the same in every test, so a model or folder that has one gives way.
-    reserved = [CLEAN, NOISY_SYSTEM.name, RUINED]
+    reserved = [CLEAN, NOISY_SYSTEM.name, RUINED, *CHANNEL_SYSTEMS]
     names = iter(distinct([*reserved, *(one.name for one in systems if one.source)])[len(reserved) :])
     return [one.replace(name=next(names)) if one.source else one for one in systems]
 
@@ -117,15 +138,17 @@ def chosen_conditions(project: Project, design: Design) -> list[Condition]:
     ]
 
 
-def _model(project: Project, name: str) -> System:
+def _model(project: Project, name: str, channel: str = "") -> System:
     try:
         source = name if name in built_in_models() else named(project, Model, name).id
     except SorilabError as error:
-        kinds = "clean, noisy, a model's name, folder:PATH, mnru:Q_DB or lowpass:HZ"
+        kinds = "clean, noisy, narrow-band, telephone, a model's name, folder:PATH, mnru:Q_DB or lowpass:HZ"
         raise SorilabError(f"{error} A system is {kinds}.") from error
     for system in audible_models(project):
-        if system.source == source:
+        if system.source == source and channel in ("", system.channel):
             return system
+    if channel:
+        raise SorilabError(f"The model “{name}” does not take {channel} speech.")
     raise SorilabError(f"The model “{name}” does not turn speech into speech, or its plugin is missing.")
 
 
@@ -146,7 +169,7 @@ def _reference(project: Project, design: Design, systems: list[System]) -> Syste
         by_name = (system for system in systems if system.name == normal(design.reference))
         return next(by_name, None) or find_system(project, design.reference)
     if design.method == "cmos" and systems:
-        return NOISY_SYSTEM if NOISY_SYSTEM in systems else systems[0]
+        return next((one for one in (NOISY_SYSTEM, *CHANNEL_SYSTEMS.values()) if one in systems), systems[0])
     return CLEAN_SYSTEM
 
 

@@ -12,10 +12,18 @@ from sorilab.gui.widgets.form import SettingsForm
 from sorilab.gui.widgets.layout import Card, column, pane, row
 from sorilab.gui.widgets.text import label
 from sorilab.listening.outline import Outline
-from sorilab.listening.systems import audible_models, find_system, spec_of
+from sorilab.listening.systems import (
+    CHANNEL_SYSTEMS,
+    CLEAN_SYSTEM,
+    NOISY_SYSTEM,
+    audible_models,
+    find_system,
+    input_system,
+    spec_of,
+)
 from sorilab.wording import counted
 from sorilab_projects import Project
-from sorilab_projects.records.listening import Design, ListeningTest
+from sorilab_projects.records.listening import Design, ListeningTest, System
 from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
 
@@ -23,7 +31,7 @@ ANCHORS = ("mnru:10", "mnru:25", "lowpass:3500", "lowpass:7000")
 
 
 class Material(QWidget):
-    """By default: clean, noisy and the newest model, in white noise, on sentences that are chosen for you."""
+    """By default: clean speech, the newest model and its input, on sentences that are chosen for you."""
 
     changed = Signal()
 
@@ -80,9 +88,8 @@ class Material(QWidget):
         self._reference_row.setVisible(offered)
 
     def tick_model(self, model: Model) -> None:
-        """Makes it the only model."""
-        for one in audible_models(self._project):
-            self.systems.put(spec_of(one), one.name, ticked=one.name == model.name)
+        """Makes it the only model, beside what it is given."""
+        self._list_systems([one for one in audible_models(self._project) if one.source == model.id][:1])
 
     def show_outline(self, outline: Outline | None) -> None:
         if outline is None:
@@ -98,9 +105,7 @@ class Material(QWidget):
         )
 
     def _fill(self, model: ListeningTest | None) -> None:
-        models = [spec_of(one) for one in audible_models(self._project)]
-        for spec in ("clean", "noisy", *models, *ANCHORS):
-            self._add_system(spec, ticked=model is None and spec in ("clean", "noisy", *models[:1]))
+        self._list_systems([] if model else audible_models(self._project)[:1])
         for value, caption in noise_choices(self._project).items():
             self.noises.put(value, caption, ticked=model is None and value == "built-in:white")
         for system in model.systems if model else ():
@@ -114,9 +119,17 @@ class Material(QWidget):
         if model and model.design.reference:
             self.reference.setCurrentIndex(self.reference.findData(spec_of(model.systems[0])))
 
-    def _add_system(self, spec: str, ticked: bool = True) -> None:
+    def _list_systems(self, models: list[System]) -> None:
+        """Offers the usual systems, and ticks these models with their input and the clean speech."""
+        ticked = [system for model in models for system in (CLEAN_SYSTEM, input_system(model), model)]
+        anchors = (find_system(self._project, spec) for spec in ANCHORS)
+        inputs = (CLEAN_SYSTEM, NOISY_SYSTEM, *CHANNEL_SYSTEMS.values())
+        for system in (*inputs, *audible_models(self._project), *anchors):
+            self.systems.put(spec_of(system), system.name, system in ticked)
+
+    def _add_system(self, spec: str) -> None:
         system = find_system(self._project, spec)
-        self.systems.put(spec_of(system), system.name, ticked)
+        self.systems.put(spec_of(system), system.name, ticked=True)
 
     def _add_folder(self) -> None:
         if folder := choose_folder(self, "A folder of outputs, named like the recordings"):

@@ -29,7 +29,7 @@ from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
 from sorilab.listening.comparison import Clip, file_clip, recording_clip, side_by_side
 from sorilab.listening.mixtures import Floats
-from sorilab.listening.systems import audible_models, chosen_conditions
+from sorilab.listening.systems import CHANNEL_SYSTEMS, audible_models, chosen_conditions, spec_of
 from sorilab_projects import SorilabError
 from sorilab_projects.records.listening import Design
 from sorilab_projects.records.recordings import Recording
@@ -59,9 +59,8 @@ class QuickPlayer(QWidget):
         project = self._workspace.project
         self.recordings.set_rows([one for one in project.current(Recording) if one.columns("microphone")])
         set_choices(self.noise, {"": "None", **noise_choices(project)})
-        set_choices(
-            self.model, {"": "None", **{model.source: model.name for model in audible_models(project)}}
-        )
+        systems = (*audible_models(project), *CHANNEL_SYSTEMS.values())
+        set_choices(self.model, {"": "None", **{spec_of(system): system.name for system in systems}})
 
     def stop(self) -> None:
         if self._playing:
