@@ -1,6 +1,7 @@
 """Training a noise remover, and applying it to sound of any rate."""
 
 from collections.abc import Mapping, Sequence
+from threading import Lock
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from sorilab.training.data import Data, Example, Samples, Sound
 from sorilab.training.measures import measure
 from sorilab_plugins.unet_denoise import figures
 from sorilab_plugins.unet_denoise.built_in import built_in_weights
-from sorilab_plugins.unet_denoise.mask_network import MaskNetwork
+from sorilab_plugins.unet_denoise.mask_network import BLOCK_FRAMES, MaskNetwork
 from sorilab_plugins.unet_denoise.network import Network, quick_arithmetic
 from sorilab_plugins.unet_denoise.paper_network import PaperNetwork
 from sorilab_plugins.unet_denoise.settings import DenoiseSettings
@@ -20,10 +21,12 @@ from sorilab_plugins.unet_denoise.spectra import FREQUENCIES_HZ, HOP_SAMPLES, RA
 from sorilab_plugins.unet_denoise.training import Training
 
 TOP_BAND = (FREQUENCIES_HZ > 6000) & (FREQUENCIES_HZ < 7400)
+# Torch has one generator for the process, and a cluster's worker may train in several threads.
+_SEEDING = Lock()
 
 
 def new_network(settings: DenoiseSettings, seed: int = 0) -> Network:
-    with torch.random.fork_rng(devices=[]):
+    with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         network = MaskNetwork(settings.cutoff_hz) if settings.network == "mask" else PaperNetwork(settings)
     return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
@@ -48,7 +51,10 @@ class Denoiser(Engine[DenoiseSettings]):
             "validation_snr_db": best.snr_db,
             "validation_rmse": best.rmse,
         }
-        plots = [figures.average_spectra(data.train, settings.cutoff_hz), *figures.by_epoch(training.history)]
+        plots = [
+            figures.average_spectra(data.train, settings.cutoff_hz),
+            *figures.by_epoch(training.history, settings.epoch_steps),
+        ]
         return Trained(training.best_weights, scores, plots)
 
     def apply(self, sound: Sound) -> Output:
@@ -59,6 +65,8 @@ class Denoiser(Engine[DenoiseSettings]):
         samples = sound.samples / peak
         # The padding keeps a sound of a few samples from vanishing at the lower rate.
         noisy = resample(np.pad(samples, (0, sound.rate_hz // RATE_HZ)), sound.rate_hz, RATE_HZ)
+        # The networks pool frames, and a last group filled with silence would pass for a drop in the noise.
+        noisy = np.pad(noisy, (0, -len(noisy) % (BLOCK_FRAMES * HOP_SAMPLES)), "reflect")
         with torch.inference_mode(), quick_arithmetic():
             kept = self._network(self._network.spectra(noisy[None]))[0].cpu().numpy()
 

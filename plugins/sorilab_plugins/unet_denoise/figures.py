@@ -38,19 +38,17 @@ def average_spectra(side: Side, cutoff_hz: int) -> Figure:
     if cutoff_hz < NO_CUTOFF_HZ:
         span_db = np.array([min(curve.y.min() for curve in curves), max(curve.y.max() for curve in curves)])
         curves.append(Curve(f"Cut-off, {cutoff_hz:,} Hz", np.full(2, float(cutoff_hz)), span_db))
-    return Figure("Average spectra of speech and noise", "Frequency (Hz)", "Share of the power (dB)", curves)
+    return Figure("Average spectra of speech and noise", "Frequency (Hz)", "Power (dB)", curves)
 
 
-def by_epoch(history: Sequence[Epoch]) -> list[Figure]:
-    _, training, validation, snr_db, rmse = np.array(history).T
-    epochs = np.arange(len(history), dtype=float)
+def by_epoch(history: Sequence[Epoch], epoch_steps: int) -> list[Figure]:
+    steps, training, validation, snr_db, rmse = np.array(history).T
+    epochs = steps / epoch_steps
     losses = [Curve("Training", epochs[1:], training[1:]), Curve("Validation", epochs[1:], validation[1:])]
     return [
         Figure("Loss by epoch", "Epoch", "Loss", losses),
-        Figure(
-            "SNR by epoch", "Epoch", "SNR against clean speech (dB)", [Curve("Validation", epochs, snr_db)]
-        ),
-        Figure("RMSE by epoch", "Epoch", "RMSE (speech at -26 dBov)", [Curve("Validation", epochs, rmse)]),
+        Figure("SNR by epoch", "Epoch", "SNR (dB)", [Curve("Validation", epochs, snr_db)]),
+        Figure("RMSE by epoch", "Epoch", "RMSE", [Curve("Validation", epochs, rmse)]),
     ]
 
 
@@ -70,7 +68,7 @@ def waveform(name: str, sound: Sound) -> Figure:
         Curve(name, times_s, np.stack([columns.min(axis=1), columns.max(axis=1)], axis=1).ravel()),
         Curve(f"Mean peak, {peak:.3f}", times_s[[0, -1]], np.full(2, peak)),
     ]
-    return Figure(f"{name} waveform", "Time (s)", "Amplitude (full scale)", curves)
+    return Figure(f"{name} waveform", "Time (s)", "Amplitude", curves)
 
 
 def mel_picture(name: str, sound: Sound) -> Figure:
@@ -83,4 +81,4 @@ def mel_picture(name: str, sound: Sound) -> Figure:
 
 def _mean_spectrum_db(sounds: Sequence[Samples]) -> Samples:
     spectra = [power(DISPLAY.forward(sound)).mean(axis=0) for sound in sounds if sound.any()]
-    return np.asarray(10 * np.log10(np.mean([s / s.sum() for s in spectra], axis=0) + 1e-12), np.float32)
+    return np.asarray(10 * np.log10(np.mean([s / s.sum() for s in spectra], axis=0) + 1e-6), np.float32)

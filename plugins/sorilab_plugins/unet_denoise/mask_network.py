@@ -138,6 +138,8 @@ class _Foot(nn.Module):
 
 
 class MaskNetwork(Network):
+    """Takes a whole number of blocks of `BLOCK_FRAMES` frames."""
+
     def __init__(self, cutoff_hz: int) -> None:
         super().__init__(cutoff_hz)
         self.distance = MaskLoss()
@@ -157,12 +159,11 @@ class MaskNetwork(Network):
         nn.init.zeros_(self.head.weight)
 
     def forward(self, spectra: Tensor) -> Tensor:
-        frames = spectra.shape[1]
-        top = self.stem(features(functional.pad(spectra, (0, 0, 0, frames % 2))))
+        top = self.stem(features(spectra))
         top = self.top_in(functional.silu(top + self.places.permute(0, 3, 1, 2).to(top.dtype)))
         middle = self.middle_in(top)
         top = self.top_out(top + self.middle_out(middle + self.foot(middle)))
-        gain, turn = _by_bin(self.head(top)[:, :, :frames].float().contiguous()).unbind(1)
+        gain, turn = _by_bin(self.head(top).float().contiguous()).unbind(1)
         gain = 1.1 * gain.sigmoid()
         return spectra * torch.complex(gain, gain * turn.tanh())
 

@@ -35,7 +35,9 @@ class Batch(NamedTuple):
 class Mixtures:
     """Plain mixtures of the side's speech and noise, or, with `augment`, far more varied ones."""
 
-    def __init__(self, side: Side, seed: int, snrs_db: tuple[float, float], *, augment: bool) -> None:
+    def __init__(
+        self, side: Side, seed: int, snrs_db: tuple[float, float], *, augment: bool, recorded_share: float = 0
+    ) -> None:
         self._side, self._seed, self._snrs_db, self._augment = side, seed, snrs_db, augment
         self._pool = -1
         self._voices: list[Samples] = []
@@ -46,7 +48,9 @@ class Mixtures:
         self._shares = shares / shares.sum()
         self._recorded = [noise for noise in side.noises if noise.clips or not augment]
         recorded_s = sum(clip.seconds for noise in self._recorded for clip in noise.clips)
-        self._recorded_share = min(recorded_s / 1500, 0.4) if augment else 1.0
+        # A little recorded noise would soon be known by heart, so its share grows with its length.
+        share = max(min(recorded_s / 1500, 0.4), recorded_share if recorded_s else 0)
+        self._recorded_share = share if augment else 1.0
 
     def batch(self, step: int, patches: int) -> Batch:
         if step // POOL_STEPS != self._pool:

@@ -8,7 +8,7 @@ CUTOFFS_HZ = {
     "quick": (2000, 4000, PAPER_CUTOFF_HZ, 7000, NO_CUTOFF_HZ),
     "full": tuple(range(2000, NO_CUTOFF_HZ + 1, 500)),
 }
-LENGTHS = {"quick": {"epochs": 4, "epoch_steps": 100}, "full": {}}
+LENGTHS = {"quick": {"epochs": 2, "epoch_steps": 150}, "full": {}}
 
 
 def _name(activation: str, cutoff_hz: int) -> str:
@@ -17,8 +17,9 @@ def _name(activation: str, cutoff_hz: int) -> str:
 
 def study(size: Size) -> Study:
     """Every arm starts from the same weights and sees the same mixtures for the same number of steps."""
-    grid = [("prelu", cutoff_hz) for cutoff_hz in CUTOFFS_HZ[size]]
-    grid += [("leaky-relu", PAPER_CUTOFF_HZ), ("leaky-relu", NO_CUTOFF_HZ)]
+    # The baseline comes first, since the table gives changes from the first arm.
+    grid = [("leaky-relu", NO_CUTOFF_HZ), ("leaky-relu", PAPER_CUTOFF_HZ)]
+    grid += [("prelu", cutoff_hz) for cutoff_hz in CUTOFFS_HZ[size]]
     four_step, three_step = _name("prelu", PAPER_CUTOFF_HZ), _name("leaky-relu", NO_CUTOFF_HZ)
     prelu_alone, filter_alone = _name("prelu", NO_CUTOFF_HZ), _name("leaky-relu", PAPER_CUTOFF_HZ)
     return Study(

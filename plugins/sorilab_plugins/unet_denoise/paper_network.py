@@ -23,7 +23,11 @@ class PRelu(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         positive = planes.relu()
-        return torch.addcmul(positive, planes - positive, self.slopes.to(planes.dtype))
+        # Laid out as a whole frame is, the slopes multiply long rows and not a few channels at a time.
+        slopes = self.slopes.expand(1, -1, 1, planes.shape[-1]).to(
+            planes.dtype, memory_format=torch.channels_last
+        )
+        return torch.addcmul(positive, planes - positive, slopes)
 
 
 class PaperNetwork(Network):
@@ -62,7 +66,9 @@ class PaperNetwork(Network):
     def noise(self, magnitudes: Tensor) -> Tensor:
         """The noise part of (batch, frames, bins) scaled magnitudes. The last bin takes its neighbour's."""
         frames = magnitudes.shape[1]
-        planes = functional.pad(magnitudes[:, None, :, :-1], (0, 0, 0, -frames % (1 << len(self.down))))
+        planes = functional.pad(
+            magnitudes[:, None, :, :-1], (0, 0, 0, -frames % (1 << len(self.down))), "replicate"
+        )
         skipped = []
         for level in self.down:
             skipped.append(level(planes))

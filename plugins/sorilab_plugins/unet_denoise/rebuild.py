@@ -68,7 +68,7 @@ def _clip(path: Path) -> Clip:
 
 def _print_point(update: Step | Point) -> None:
     if isinstance(update, Point):
-        print(f"Step {update.x:.0f}: {update.curve} {update.y:.4f}", flush=True)
+        print(f"{update.curve} {update.y:.4f} at {update.x:.0f}", flush=True)
 
 
 if __name__ == "__main__":

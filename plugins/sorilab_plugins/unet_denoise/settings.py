@@ -22,16 +22,26 @@ class DenoiseSettings(Settings):
     )
     cutoff_hz: int = Field(
         default=PAPER_CUTOFF_HZ,
+        title="Cut-off (Hz)",
         ge=1000,
         le=NO_CUTOFF_HZ,
         description="The first step removes everything above this. 8,000 means no filter.",
     )
     epochs: int = Field(default=90, ge=1, le=10_000, description="Each ends with a score on validation data.")
     from_built_in: bool = Field(
-        default=False, description="Start the 'mask' network from the built-in model, not from nothing."
+        default=False,
+        title="From the built-in model",
+        description="Start the 'mask' network from the built-in model, not from nothing.",
     )
     augment: bool = Field(
         default=False, description="Vary the voices, and add synthesised noises to the recorded ones."
+    )
+    recorded_share: float = Field(
+        default=0,
+        ge=0,
+        le=1,
+        description="With augment, at least this share of the noise is the project's, if it has any.",
+        json_schema_extra=ADVANCED,
     )
     epoch_steps: int = Field(
         default=100, ge=1, le=100_000, description="Updates in an epoch.", json_schema_extra=ADVANCED
@@ -74,12 +84,18 @@ FROM_SCRATCH = DenoiseSettings(
     network="mask",
     cutoff_hz=NO_CUTOFF_HZ,
     augment=True,
-    epochs=40,
+    epochs=15,
     epoch_steps=500,
     patches=6,
     learning_rate=3e-3,
 )
 """What the built-in model was trained with."""
 BEST = FROM_SCRATCH.model_copy(
-    update={"from_built_in": True, "epochs": 12, "epoch_steps": 250, "learning_rate": 7e-4}
+    update={
+        "from_built_in": True,
+        "recorded_share": 0.4,
+        "epochs": 12,
+        "epoch_steps": 250,
+        "learning_rate": 7e-4,
+    }
 )

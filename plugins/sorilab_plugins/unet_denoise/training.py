@@ -45,7 +45,9 @@ class Training:
         self._network, self._settings, self._run = network, settings, run
         self._optimiser = Optimiser(network)
         snrs_db = (settings.lowest_snr_db, settings.highest_snr_db)
-        self._mixtures = Mixtures(data.train, run.seed, snrs_db, augment=settings.augment)
+        self._mixtures = Mixtures(
+            data.train, run.seed, snrs_db, augment=settings.augment, recorded_share=settings.recorded_share
+        )
         held_back = Mixtures(data.validation, 0, VALIDATION_SNRS_DB, augment=False)
         self._validation = [held_back.batch(index, VALIDATION_PATCHES) for index in range(VALIDATION_BATCHES)]
         self._step = 0
@@ -111,8 +113,9 @@ class Training:
 
     def _plot(self, epoch: Epoch) -> None:
         if epoch.steps:
-            self._run.progress.plot("Training loss", epoch.steps, epoch.training_loss)
-            self._run.progress.plot("Validation loss", epoch.steps, epoch.validation_loss)
+            self._run.progress.plot("Loss by step: training", epoch.steps, epoch.training_loss)
+            self._run.progress.plot("Loss by step: validation", epoch.steps, epoch.validation_loss)
+            self._run.progress.plot("SNR (dB) by step: validation", epoch.steps, epoch.snr_db)
 
     def _state(self) -> Arrays:
         parts = {

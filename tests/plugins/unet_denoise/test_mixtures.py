@@ -47,6 +47,16 @@ def test_plain_mixtures_hold_the_projects_noise_at_the_chosen_ratio():
     assert set(np.abs(np.fft.rfft(noise)).argmax(axis=1) * RATE / PATCH_SAMPLES) == {50}
 
 
+def test_fine_tuning_hears_even_a_short_recorded_noise_and_does_without_one():
+    hum = Noise("hum", (clip(np.sin(2 * np.pi * 1000 * np.arange(RATE) / RATE)),))
+    speech = side(0).speech
+    noisy, clean = Mixtures(Side(speech, (hum,)), 0, (0, 0), augment=True, recorded_share=1).batch(0, 8)
+    peaks_hz = np.abs(np.fft.rfft(noisy - clean)).argmax(axis=1) * RATE / PATCH_SAMPLES
+    assert np.all((peaks_hz > 750) & (peaks_hz < 1400))
+    noisy, clean = Mixtures(Side(speech), 0, (0, 0), augment=True, recorded_share=1).batch(0, 2)
+    assert (noisy - clean).any()
+
+
 def test_silent_speech_is_refused():
     with pytest.raises(SorilabError, match="silent"):
         Mixtures(Side((clip(np.zeros(RATE)),), (Noise("white"),)), 0, (0, 10), augment=True).batch(0, 1)

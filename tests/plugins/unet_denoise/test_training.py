@@ -42,7 +42,7 @@ def test_training_removes_noise_from_a_voice_that_it_never_heard(preset):
     assert 20 * np.log10(before / after) > 4
     taken = np.std(example.given.samples - output.audio.samples) / np.std(example.given.samples)
     assert engine.measure(example, output) == {"paper_snr_db": pytest.approx(-20 * np.log10(taken), abs=0.05)}
-    losses = [one.y for one in updates if isinstance(one, Point) and one.curve == "Validation loss"]
+    losses = [one.y for one in updates if isinstance(one, Point) and one.curve == "Loss by step: validation"]
     assert len(losses) == 2
     assert trained.scores["validation_loss"] == min(losses)
     assert [plot.picture is None for plot in engine.explain(example)] == [True] * 3 + [False] * 3
