@@ -40,26 +40,31 @@ def open_capture(project, rig):
 
 def known_samples(start, count):
     """(count, 5) of noise in all 32 bits, whose first channel tells each sample's place."""
-    index = np.arange(start + 1, start + count + 1, dtype=np.uint32)[:, None]
-    mixed = index * np.array([1, 2654435761, 2246822519, 3266489917, 668265263], np.uint32)
+    return _samples_at(np.arange(start + 1, start + count + 1))
+
+
+def _samples_at(places):
+    factors = np.array([1, 2654435761, 2246822519, 3266489917, 668265263], np.uint32)
+    mixed = places.astype(np.uint32)[:, None] * factors
     mixed[:, 1:] ^= mixed[:, 1:] >> 15
     return mixed.view(np.int32)
 
 
 def compare_with_known(project, take):
-    """How many samples of a take continue one unbroken run of `known_samples`, are silent, and are wrong.
+    """How many samples of a take are `known_samples`, are silent, and are changed or follow a gap.
 
     The virtual card is silent until its feeder has started, and whenever that falls behind.
     """
-    place, counts = None, np.zeros(3, int)
+    last, counts = None, np.zeros(3, int)
     with project.sound(take) as sound:
         for block in sound.blocks():
             fed = block[block.any(axis=1)]
-            if place is None and len(fed):
-                place = int(fed[0, 0]) - 1
-            right = int((fed == known_samples(place or 0, len(fed))).all(axis=1).sum())
-            counts += right, len(block) - len(fed), len(fed) - right
-            place = place if place is None else place + len(fed)
+            counts[1] += len(block) - len(fed)
+            if len(fed):
+                follows = np.diff(fed[:, 0], prepend=fed[0, 0] - 1 if last is None else last) == 1
+                right = np.count_nonzero(follows & (fed == _samples_at(fed[:, 0])).all(axis=1))
+                counts += right, 0, len(fed) - right
+                last = fed[-1, 0]
     return tuple(counts.tolist())
 
 
