@@ -99,7 +99,7 @@ def install_system_packages(testing: bool) -> None:
 
 
 def install_python_packages(testing: bool) -> None:
-    extras = {"test", "cluster", *(["pesq"] if shutil.which("cc") else [])} if testing else set()
+    extras = {"test", *(["pesq"] if shutil.which("cc") else [])} if testing else set()
     recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     wanted = {hashlib.sha256(recipe + bytes(ROOT)).hexdigest(), *extras}
     stamp = VENV / "installed.txt"

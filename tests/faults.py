@@ -65,7 +65,7 @@ def prepare(folder):
 
 
 class Writer:
-    """A kill comes after fewer than `pieces` confirmations and up to `span_s` more, however busy the machine."""
+    """A kill comes up to `span_s` after fewer than `pieces` confirmations, so it meets work under way."""
 
     pieces, span_s, share_of_kills = 30, 0.05, 0.17
 

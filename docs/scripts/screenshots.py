@@ -1,4 +1,4 @@
-"""Takes the manual's screenshots from the demo project: `python docs/scripts/screenshots.py`. Needs a display."""
+"""Takes the manual's screenshots from the demo project. It needs a display, or `xvfb-run`."""
 
 import os
 import tempfile
