@@ -65,9 +65,8 @@ def main(minutes):
         saving_s, peak_mb = time.process_time() - cpu_before_s, resource.getrusage(0).ru_maxrss / 1e3
         print(f"saving and checking: {saving_s:.0f} s of CPU, with a peak of {peak_mb:.0f} MB")
         right, silent, wrong = compare_with_known(project, take)
-        print(
-            f"{take.duration_s:.0f} s: {right:,} samples exact, {silent:,} silent, {wrong:,} changed or after a gap"
-        )
+        print(f"{take.duration_s:.0f} s: {right:,} samples exact, {silent:,} silent")
+        print(f"samples that are changed or follow a gap: {wrong:,}")
         for detector in take.take.check.gap_detectors[:2]:  # The others need a carrier, and this is noise.
             print(f"gaps by the {detector.name}: {detector.gaps}")
 
