@@ -8,7 +8,7 @@ from sorilab_plugins.doppler_speech.settings import PAPER_LARGE
 UNITS, LAYERS, CHANNELS = (640, 960, 1280, 1920), (2, 3, 4, 5), (1, 2, 3, 4)
 USUAL = {"units": 1920, "layers": 3, "channels": 4}
 QUICK_DIVISOR = 20
-QUICK = {"epochs": 16, "batch": 64}
+QUICK = {"epochs": 12, "batch": 64}
 MEAN, WRONG = "Control: the mean", "Control: wrong sentences"
 
 _TEST_RMSE = {

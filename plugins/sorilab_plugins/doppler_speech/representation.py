@@ -75,7 +75,7 @@ class Representation(ABC):
 
     @abstractmethod
     def _analysed(self, signal: Floats) -> NDArray[np.floating]:
-        """(frames, values) of one receiver. They need no other, so one cache serves any choice of channels."""
+        """(frames, values) of one receiver. They need no other, so one cache serves any choice."""
 
     @abstractmethod
     def input_count(self, receivers: int) -> int: ...

@@ -53,7 +53,7 @@ class DopplerSettings(Settings):
         default=None,
         gt=0,
         le=0.1,
-        description="At its peak; it ends at zero. Empty suits it to the units.",
+        description="At its peak; it ends at zero. Empty suits it to the network.",
         json_schema_extra=ADVANCED,
     )
     control: Literal["none", "mean", "wrong-sentences"] = Field(
@@ -76,12 +76,11 @@ class DopplerSettings(Settings):
             return ()
         return ("lstm", "mlp") if self.network == "both" else (self.network,)
 
-    @property
-    def peak_rate(self) -> float:
+    def peak_rate(self, network: str) -> float:
         """Adam moves every weight equally far, so a wider layer needs a smaller step."""
-        return self.learning_rate or min(0.7 / self.units, 6e-3)
+        return self.learning_rate or min(0.6 / self.units, 2.4e-3 if network == "mlp" else 6e-3)
 
 
 PAPER = DopplerSettings()
 PAPER_LARGE = DopplerSettings(units=1920, batch=256)
-BEST = DopplerSettings(features="movement", network="lstm", units=128, layers=2, epochs=60, batch=32)
+BEST = DopplerSettings(features="movement", network="lstm", units=128, layers=2, epochs=40, batch=32)

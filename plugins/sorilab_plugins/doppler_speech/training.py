@@ -154,10 +154,10 @@ class Training:
         for number, batch in enumerate(batches, 1):
             self._run.progress(done := min(self._done(), 1), f"Epoch {epoch + 1} of {settings.epochs}")
             self._steps += 1
-            rate = min(self._steps / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE) * settings.peak_rate
+            rate = min(self._steps / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE)
             inputs, targets = self._batcher(self._train, batch, rng)
-            for learner in self._learners.values():
-                learner.step(inputs, targets, rate)
+            for name, learner in self._learners.items():
+                learner.step(inputs, targets, rate * settings.peak_rate(name))
             self.epochs = epoch + number / len(batches)
             if self._done() >= 1:
                 return

@@ -36,12 +36,14 @@ def recording_clip(
     name, gain = recording.name, _gain(samples, rate_hz)
     if recording.duration_s > LONGEST_FILE_S:
         name += f" (first {LONGEST_FILE_S:g} s)"
-    if condition:
+    system = find_system(project, model) if model else None
+    processor = Processor(project, system) if system else None
+    if condition and not (processor and processor.reads_echoes):
         samples = samples + Mixer(project, rate_hz, 0).noise(recording, len(samples), condition)[0] / gain
         name += f" + {condition.noise} at {condition.snr_db:g} dB"
-    if model:
-        system = find_system(project, model)
-        samples, name = Processor(project, system)(samples, rate_hz), f"{name} → {system.name}"
+    if system and processor:
+        samples, name = processor(recording, samples, rate_hz), f"{name} → {system.name}"
+        gain = _gain(samples, rate_hz) if processor.reads_echoes else gain
     return Clip(name, samples, rate_hz, gain)
 
 

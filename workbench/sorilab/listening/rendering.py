@@ -63,7 +63,9 @@ class Renderer:
                 try:
                     if system.kind not in ("clean", "noisy"):
                         samples, file = self._output(system, recording, condition, samples)
-                        samples, delay, gain = _matched(samples, clean, noise, self._test.rate_hz)
+                        processor = self._processors.get(system.name)
+                        in_time = processor is not None and processor.reads_echoes
+                        samples, delay, gain = _matched(samples, clean, noise, self._test.rate_hz, in_time)
                         stimulus = stimulus._replace(
                             delay_samples=delay, gain_db=20 * np.log10(gain), file=file
                         )
@@ -85,17 +87,20 @@ class Renderer:
             case "folder":
                 file = self._folders[system.name].file(recording, condition)
                 return read_mono(file, rate_hz), file.relative_to(system.source).as_posix()
-        return self._processors[system.name](samples, rate_hz), ""
+        return self._processors[system.name](recording, samples, rate_hz), ""
 
 
-def _matched(output: Floats, clean: Floats, noise: Floats | None, rate_hz: int) -> tuple[Floats, int, float]:
+def _matched(
+    output: Floats, clean: Floats, noise: Floats | None, rate_hz: int, in_time: bool
+) -> tuple[Floats, int, float]:
     """The output at the clean sentence's timing and speech level, with the delay and gain that took.
 
-    An output with a timing of its own, such as synthetic speech, is kept whole.
+    An output with a timing of its own, such as synthetic speech, is kept whole. One that is `in_time` is
+    not searched for a delay, since a phase of its own would suggest a false one.
     """
     if not np.isfinite(output).all() or not output.any():
         raise SorilabError("Its output is silent or not finite.")
-    delay = delay_samples(clean, output, rate_hz)
+    delay = 0 if in_time else delay_samples(clean, output, rate_hz)
     if delay is not None:
         output = shifted(output, delay, len(clean))
     if noise is None or len(output) != len(clean):

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from sorilab.corpus.subjects import by_consent
+from sorilab.training.discovery import plugins
 from sorilab.training.splits import fingerprints
 from sorilab_projects import Project
 from sorilab_projects.records.models import Model
@@ -39,8 +40,11 @@ def barred(project: Project, recordings: Sequence[Recording], models: Iterable[M
         said = {
             (one.subject, one.text) for one in project.versions(Recording) if one.key in keys and one.text
         }
+        method = plugins().methods.get(model.method)
         for one in recordings:
-            if (
+            if method and method.takes == "doppler" and not one.columns("ultrasonic"):
+                reasons[one.key] = f"“{model.name}” needs ultrasonic channels"
+            elif (
                 one.key in keys
                 or (one.subject, one.text) in said
                 or prints & fingerprints([one], ["sentence"])

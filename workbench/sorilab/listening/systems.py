@@ -28,7 +28,7 @@ MID_ANCHOR_RATE_HZ = 22_050
 
 
 def audible_models(project: Project) -> list[System]:
-    """The models that turn speech into speech: the project's, newest first, then the built-in ones.
+    """The models that give speech: the project's, newest first, then the built-in ones.
 
     One that takes narrow-band speech stands there once for each channel.
     """
@@ -46,7 +46,7 @@ def audible_models(project: Project) -> list[System]:
             channel=channel,
         )
         for name, source, method in (*reversed(stored), *shipped)
-        if "audio" in method.gives and method.takes != "doppler"
+        if "audio" in method.gives
         for channel in (get_args(Channel) if method.takes == "narrow-band speech" else [""])
     ]
 
@@ -149,7 +149,7 @@ def _model(project: Project, name: str, channel: str = "") -> System:
             return system
     if channel:
         raise SorilabError(f"The model “{name}” does not take {channel} speech.")
-    raise SorilabError(f"The model “{name}” does not turn speech into speech, or its plugin is missing.")
+    raise SorilabError(f"The model “{name}” gives no speech, or its plugin is missing.")
 
 
 def _noise(project: Project, name: str) -> tuple[str, str | None]:

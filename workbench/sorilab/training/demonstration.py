@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from sorilab.dsp.baseband import HALF_BAND_HZ
+from sorilab.dsp.spectrogram import Spectrogram, spectrogram
 from sorilab.training.cases import Unseen, has_unprocessed
 from sorilab.training.contract import Figure
 from sorilab.training.data import Sound
@@ -12,15 +16,22 @@ from sorilab_projects import Project
 from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
 
+ECHO_SHIFT_HZ, ECHO_WINDOW_S, ECHO_COLUMNS = 260, 0.064, 600
+STILL_PERIODS = 301
+
 
 class Demonstration(NamedTuple):
-    """The sounds by title, the method's own figures, and the noises that could be chosen instead."""
+    """The sounds by title, the method's own figures, and the noises that could be chosen instead.
+
+    `echoes` holds each Doppler receiver's spectrogram, whose frequencies are shifts from the carrier.
+    """
 
     caption: str
     sounds: dict[str, Sound]
     figures: Sequence[Figure]
     noise: str
     noises: list[str]
+    echoes: list[Spectrogram]
 
 
 def demonstrate(
@@ -37,9 +48,27 @@ def demonstrate(
     sounds = {"Clean": example.clean}
     if has_unprocessed(takes):
         sounds["Input"] = example.given
-    if (audio := opened.engine.apply(example.given).audio) is not None:
-        sounds["Output"] = audio
+    outputs = opened.engine.named_outputs(example)
+    sounds |= {title: output.audio for title, output in outputs.items() if output.audio is not None}
     simulated = model.simulated or project.latest(Recording, example.clip.recording).simulated
     caption = example.clip.name + " (simulated)" * simulated
     figures = marked(opened.engine.explain(example), simulated=simulated)
-    return Demonstration(caption, sounds, figures, example.noise, list(noises))
+    receivers, rate_hz = example.given
+    echoes = [_echoes(Sound(one, rate_hz)) for one in receivers.T] if takes == "doppler" else []
+    return Demonstration(caption, sounds, figures, example.noise, list(noises), echoes)
+
+
+def _echoes(receiver: Sound) -> Spectrogram:
+    """The carrier's slow mean is taken out, since its skirt would hide the mouth."""
+    from scipy.ndimage import uniform_filter1d
+
+    samples, rate_hz = receiver
+    period = rate_hz // HALF_BAND_HZ
+    periods = samples[: len(samples) // period * period].reshape(-1, period)
+    moving = (periods - uniform_filter1d(periods, STILL_PERIODS, axis=0)).ravel()
+    # The demodulator rings at both ends.
+    moving[: rate_hz // 50] = moving[-rate_hz // 50 :] = 0
+    whole = spectrogram(moving, rate_hz, 0, len(samples) / rate_hz, ECHO_COLUMNS, ECHO_WINDOW_S)
+    shown = np.abs(whole.frequencies_hz - HALF_BAND_HZ) < ECHO_SHIFT_HZ
+    reach_hz = (whole.high_hz - whole.low_hz) * float(shown.mean()) / 2
+    return whole._replace(db=whole.db[shown], low_hz=-reach_hz, high_hz=reach_hz)

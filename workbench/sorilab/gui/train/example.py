@@ -8,7 +8,7 @@ from sorilab.gui.train.figures import Figures
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.layout import column, row
 from sorilab.gui.widgets.spectrogram import Spectrograms
-from sorilab.gui.widgets.text import label
+from sorilab.gui.widgets.text import as_caption, label
 from sorilab.gui.workspace import Workspace
 from sorilab.training.demonstration import Demonstration, demonstrate
 from sorilab_projects.records.models import Model
@@ -32,19 +32,24 @@ class ExampleView(QWidget):
         self.snrs.setCurrentIndex(SNRS_DB.index(5))
         for chooser in (self.noises, self.snrs):
             chooser.activated.connect(self._request)
-        self._players = {
-            title: Button(
-                title, partial(self._play, title), key=key, icon="play", tip=f"Play the {title.lower()} sound"
+        self.receivers = QComboBox()
+        self.receivers.setToolTip("The receiver whose echoes are drawn")
+        self.receivers.activated.connect(self._draw)
+        self._players = [
+            Button(
+                "", partial(self._play, place), key=f"{place + 1}", icon="play", tip=f"Play the {word} sound"
             )
-            for title, key in (("Clean", "1"), ("Input", "2"), ("Output", "3"))
-        }
+            for place, word in enumerate(("first", "second", "third", "fourth"))
+        ]
         stop = Button("", workspace.stop_playing, key="0", icon="stop", tip="Stop playing")
         another = Button("Next clip", self._next, key="N", icon="skip-next")
         self.caption = label("", "muted")
         self.caption.setMinimumWidth(1)
         self.spectrograms = Spectrograms("Example")
         self.figures = Figures(columns=1)
-        controls = row(*self._players.values(), stop, (self.caption, 1), self.noises, self.snrs, another)
+        controls = row(
+            *self._players, stop, (self.caption, 1), self.receivers, self.noises, self.snrs, another
+        )
         self.setLayout(column(controls, (row((self.spectrograms, 1), (self.figures, 1)), 1)))
         self._show(0, None)
 
@@ -73,10 +78,18 @@ class ExampleView(QWidget):
         if request != self._requests:
             return
         self.shown = shown
-        sounds = shown.sounds if shown else {}
-        for title, button in self._players.items():
-            button.setEnabled(title in sounds)
-        self.spectrograms.show_sounds({title: (one.samples, one.rate_hz) for title, one in sounds.items()})
+        titles = list(shown.sounds) if shown else []
+        for place, button in enumerate(self._players):
+            button.setVisible(place < len(titles))
+        for title, button in zip(titles, self._players, strict=False):
+            button.setText(as_caption(title))
+            button.setAccessibleName(title)
+        count, chosen = len(shown.echoes) if shown else 0, self.receivers.currentIndex()
+        self.receivers.clear()
+        self.receivers.addItems([f"Receiver {number + 1}" for number in range(count)])
+        self.receivers.setCurrentIndex(chosen if 0 <= chosen < count else 0)
+        self.receivers.setVisible(count > 1)
+        self._draw()
         self.figures.show_figures(shown.figures if shown else ())
         self.figures.setVisible(bool(shown and shown.figures))
         self.caption.setText(shown.caption if shown else "Select a trained model.")
@@ -87,6 +100,14 @@ class ExampleView(QWidget):
         for chooser in (self.noises, self.snrs):
             chooser.setVisible(bool(shown and shown.noises))
 
-    def _play(self, title: str) -> None:
+    def _draw(self) -> None:
+        sounds, echoes = (self.shown.sounds, self.shown.echoes) if self.shown else ({}, [])
+        heading = f"Doppler shift, {self.receivers.currentText().lower()}"
+        self.spectrograms.show_sounds(
+            {title: (one.samples, one.rate_hz) for title, one in sounds.items()},
+            {heading: echoes[self.receivers.currentIndex()]} if echoes else None,
+        )
+
+    def _play(self, place: int) -> None:
         if self.shown:
-            self._workspace.player.play(*self.shown.sounds[title])
+            self._workspace.player.play(*list(self.shown.sounds.values())[place])

@@ -15,6 +15,7 @@ from sorilab.gui.train.setup import SetupPanel
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_file, file_filter
 from sorilab.gui.widgets.empty_state import EmptyState
+from sorilab.gui.widgets.form_dialog import Question
 from sorilab.gui.widgets.layout import column, fill, pane, row
 from sorilab.gui.widgets.table import Table
 from sorilab.gui.widgets.text import label
@@ -23,9 +24,9 @@ from sorilab.training.contract import Size
 from sorilab.training.discovery import plugins
 from sorilab.training.figures import marked, stored_figures
 from sorilab.training.models import MODEL_SUFFIX, import_model
-from sorilab.training.reports import Cells, comparison
+from sorilab.training.reports import Cells, comparison, study_time
 from sorilab.training.runs import Planned, carry_out
-from sorilab.training.studies import study
+from sorilab.training.studies import study, study_time_s
 from sorilab.wording import counted
 from sorilab_projects.records.models import Model, Result
 from sorilab_projects.records.recordings import Recording
@@ -129,7 +130,21 @@ class TrainScreen(Screen):
         scheduler, data = self.setup.scheduler, dict(self.setup.data.values())
         work = partial(study, self.project, name, size=size, seed=seed, scheduler=scheduler, **data)
         title = f"The {size} study of {name}" + (f" on {scheduler}" if scheduler else "")
-        self.workspace.run(title, work, lambda result: self.reveal(result.record.key))
+
+        def start() -> None:
+            self.workspace.run(title, work, lambda result: self.reveal(result.record.key))
+
+        def ask(training_s: float | None) -> None:
+            if training_s:
+                Question(self, title, study_time(training_s), "Start", start)
+            else:
+                start()
+
+        if size == "full" and not scheduler:
+            timing = partial(study_time_s, self.project, name, size=size, seed=seed, **data)
+            self.workspace.run("Timing this computer", timing, ask)
+        else:
+            start()
 
     def _import(self) -> None:
         if path := choose_file(self, "Import a model", file_filter("Sorilab models", [MODEL_SUFFIX])):

@@ -14,6 +14,7 @@ from sorilab.gui.widgets.text import as_html
 
 LEVELS = 256
 COLUMNS = 1200
+AXIS_WIDTH = 52
 
 
 @cache
@@ -38,32 +39,54 @@ class Spectrograms(Plots):
         self._window_s, self._range_db = window_ms / 1000, range_db
         self._images: list[pg.ImageItem] = []
 
-    def show_sounds(self, sounds: dict[str, tuple[Sliceable, int]]) -> None:
+    def show_sounds(
+        self, sounds: dict[str, tuple[Sliceable, int]], echoes: dict[str, Spectrogram] | None = None
+    ) -> None:
         """By title, each sound as one channel with its rate in Hz."""
         self.show_spectrograms(
             {
                 title: spectrogram(sound, rate_hz, 0, len(sound) / rate_hz, COLUMNS, self._window_s)
                 for title, (sound, rate_hz) in sounds.items()
-            }
+            },
+            echoes,
         )
 
-    def show_spectrograms(self, pictures: dict[str, Spectrogram]) -> None:
+    def show_spectrograms(
+        self, pictures: dict[str, Spectrogram], echoes: dict[str, Spectrogram] | None = None
+    ) -> None:
+        """Doppler `echoes` stand on top, with a scale of their own."""
         self.clear()
         self.plots, self._images = [], []
+        self._add(echoes or {}, "Hz", 1)
+        self._add(pictures, "kHz", 1000)
+        for plot in self.plots[:-1]:
+            plot.getAxis("bottom").setStyle(showValues=False)
+        for plot in self.plots[-1:]:
+            plot.setLabel("bottom", "Time (s)")
+        self.paint_theme()
+
+    def _add(self, pictures: dict[str, Spectrogram], unit: str, unit_hz: int) -> None:
         top_db = max((float(picture.db.max()) for picture in pictures.values()), default=0.0)
-        for number, (title, picture) in enumerate(pictures.items(), 1):
-            plot = self.add_plot("Time (s)" if number == len(pictures) else "", "kHz")
+        lows_hz, highs_hz = (
+            [one.low_hz for one in pictures.values()],
+            [one.high_hz for one in pictures.values()],
+        )
+        for title, picture in pictures.items():
+            plot = self.add_plot("", unit)
             plot.setTitle(as_html(title))
+            # Equal margins keep the time axes in line.
+            plot.getAxis("left").setWidth(AXIS_WIDTH)
             image = pg.ImageItem(shades(picture.db, top_db, self._range_db), levels=(0, LEVELS - 1))
             width_s, height_hz = picture.stop_s - picture.start_s, picture.high_hz - picture.low_hz
-            image.setRect(QRectF(picture.start_s, picture.low_hz / 1000, width_s, height_hz / 1000))
+            image.setRect(QRectF(picture.start_s, picture.low_hz / unit_hz, width_s, height_hz / unit_hz))
             plot.addItem(image)
             plot.setMouseEnabled(y=False)
             plot.getViewBox().setDefaultPadding(0)
+            # One frequency axis, or a narrow-band sound would be stretched to look like the others.
+            plot.setYRange(min(lows_hz) / unit_hz, max(highs_hz) / unit_hz)
             if self._images:
                 plot.setXLink(self.plots[0])
             self._images.append(image)
-        self.paint_theme()
 
     def paint_theme(self) -> None:
         super().paint_theme()
