@@ -22,6 +22,10 @@ QUICK = {
         {"estimator": "baum-welch", "states": 4, "mixtures": 2, "iterations": 2, "jax_iterations": 2},
         {"estimator": "jax", "states": 4, "mixtures": 2, "jax_iterations": 2},
     ],
+    "long-term-prediction": [
+        {"codebook_bits": 2, "rounds": 3},
+        {"predictor": "network", "bound": 3, "codebook_bits": 2, "rounds": 2, "steps": 3, "rewhiten": False},
+    ],
     "soft-decision": [
         {"rows": 8000},
         {"rows": 1000, "look_ahead": False, "band_hz": 4000, "solver": "exact"},
