@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import dask
@@ -84,7 +84,7 @@ class Cluster(Executor):
             self._sent.discard(key)
         return result
 
-    def _send(self, call: Callable[..., object], key: str) -> distributed.Future:
+    def _send(self, call: Callable[..., object], key: str) -> "distributed.Future[Any]":
         # The scheduler holds the data of each call that it has, so it gets only one more than can run.
         with self._sending:
             while len(self._sent) > len(self._client.nthreads()):
@@ -118,7 +118,7 @@ class _Packer(pickle.Pickler):
         self._file = file
         self._carry = carry
 
-    def reducer_override(self, part: object) -> object:
+    def reducer_override(self, part: object) -> Any:
         if not isinstance(part, StoredClip):
             return NotImplemented
         if self._file.tell() > MOST_BYTES:
