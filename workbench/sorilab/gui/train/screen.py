@@ -172,9 +172,8 @@ class TrainScreen(Screen):
         job = entry.queued.job if entry and entry.queued else None
         model = entry.record if entry and isinstance(entry.record, Model) else None
         if model:
-            made = "on simulated speech" if model.simulated else "on speech"
             self._progress.setText(
-                f"Measured {made} that was held back for validation."
+                "Scores are of speech held back for validation, unless a plot says training."
                 if model.figures
                 else "This model has no plots."
             )
