@@ -1,17 +1,26 @@
 """A trained Doppler model: its speech, and its scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import torch
 
 from sorilab.training.contract import Arrays, Curve, Engine, Figure, Output, Run, Trained, part_of
-from sorilab.training.data import Data, Example, Sound
-from sorilab.training.measures import measure
+from sorilab.training.data import Clip, Data, Example, Sound
+from sorilab.training.measures import MEASURES, measure
 from sorilab.training.pieces import fitted
-from sorilab_plugins.doppler_speech import learning, measures
+from sorilab_plugins.doppler_speech import learning
 from sorilab_plugins.doppler_speech.distortion import mel_cepstral_distortion_db
 from sorilab_plugins.doppler_speech.material import levelled
+from sorilab_plugins.doppler_speech.measures import (
+    MCD,
+    NEW_SESSION,
+    NEW_SUBJECT,
+    RMSE,
+    SAME_SESSION,
+    SECOND,
+    STOI,
+)
 from sorilab_plugins.doppler_speech.networks import load_weights, new_network
 from sorilab_plugins.doppler_speech.phase import with_phase
 from sorilab_plugins.doppler_speech.receivers import carrier_problems, receivers_in
@@ -53,24 +62,30 @@ class DopplerSpeech(Engine[DopplerSettings]):
         return {_title(name): self._output(name, example.given) for name in self._names}
 
     def measure(self, example: Example, output: Output) -> Mapping[str, float]:
-        met = self.weights["sessions"].tolist()
-        if sitting(example.clip) in met:
-            group = measures.SAME_SESSION
-        else:
-            known = any(one.startswith(f"{example.clip.speaker}/") for one in met)
-            group = measures.NEW_SESSION if known else measures.NEW_SUBJECT
         outputs = [output, *(self._output(name, example.given) for name in self._names[1:])]
-        voice = levelled(example.clean.at(SPEECH_RATE_HZ))
+        voice, scores = _voice(example), {}
+        for prefix, one in zip(self._prefixes(example.clip), outputs, strict=False):
+            assert one.audio is not None
+            assert one.features is not None
+            made = fitted(one.audio, Sound(voice, SPEECH_RATE_HZ), SPEECH_RATE_HZ)
+            scores[prefix + RMSE] = self._rmse(voice, one.features)
+            scores[prefix + STOI] = measure(voice, made, SPEECH_RATE_HZ, ["stoi"]).values.get("stoi", np.nan)
+            scores[prefix + MCD] = mel_cepstral_distortion_db(voice, made)
+        return scores
+
+    def measure_directly(self, example: Example, keys: Collection[str]) -> Mapping[str, float] | None:
+        """The paper's score needs no phase, whose rebuilding would take half of a quick study's time."""
+        if any(key in MEASURES or key.endswith((STOI, MCD)) for key in keys):
+            return None
         return {
-            prefix + group + key: value
-            for prefix, one in zip(("", measures.SECOND), outputs, strict=False)
-            for key, value in self._scores(voice, one).items()
+            prefix + RMSE: self._rmse(_voice(example), self._spectra(name, example.given))
+            for prefix, name in zip(self._prefixes(example.clip), self._names, strict=False)
         }
 
     def explain(self, example: Example) -> Sequence[Figure]:
         """Whether the networks find the harmonics of a vowel, and when they are wrong."""
         representation, standardised = self._representation, self._scales.speech.standardised
-        true = representation.targets(levelled(example.clean.at(SPEECH_RATE_HZ)))
+        true = representation.targets(_voice(example))
         made = {_title(name): self._spectra(name, example.given)[: len(true)] for name in self._names}
         loudest = int(true.sum(axis=1).argmax())
         khz = representation.stft.frequencies_hz(SPEECH_RATE_HZ) / 1000
@@ -109,17 +124,20 @@ class DopplerSpeech(Engine[DopplerSettings]):
         spectra = self._networks[name](self._scales.inputs(examples)).flatten(0, 1)
         return self._scales.speech.restored(spectra.cpu().numpy())
 
-    def _scores(self, voice: Floats, output: Output) -> dict[str, float]:
-        assert output.audio is not None
-        assert output.features is not None
-        true = self._representation.targets(voice)[: len(output.features)]
-        errors = (output.features[: len(true)] - true) / self._scales.speech.deviation
-        made = fitted(output.audio, Sound(voice, SPEECH_RATE_HZ), SPEECH_RATE_HZ)
-        return {
-            measures.RMSE: float(np.sqrt(np.square(errors).mean())),
-            measures.STOI: measure(voice, made, SPEECH_RATE_HZ, ["stoi"]).values.get("stoi", np.nan),
-            measures.MCD: mel_cepstral_distortion_db(voice, made),
-        }
+    def _prefixes(self, clip: Clip) -> tuple[str, str]:
+        """How the keys of the first and the second network's scores begin, for this take."""
+        met = self.weights["sessions"].tolist()
+        known = any(one.startswith(f"{clip.speaker}/") for one in met)
+        group = SAME_SESSION if sitting(clip) in met else NEW_SESSION if known else NEW_SUBJECT
+        return group, SECOND + group
+
+    def _rmse(self, voice: Floats, spectra: Floats) -> float:
+        true = self._representation.targets(voice)[: len(spectra)]
+        return float(np.sqrt(np.square((spectra[: len(true)] - true) / self._scales.speech.deviation).mean()))
+
+
+def _voice(example: Example) -> Floats:
+    return levelled(example.clean.at(SPEECH_RATE_HZ))
 
 
 def _title(name: str) -> str:

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Curve, Figure, Run, Trained, part_of, prefixed
 from sorilab.training.data import Data, Side
 from sorilab_plugins.doppler_speech.material import Frames, Places, frames_of, with_noise
 from sorilab_plugins.doppler_speech.measures import EPOCH_S, SECOND, TRAINING_RMSE, VALIDATION_RMSE
-from sorilab_plugins.doppler_speech.networks import device, load_weights, new_network
+from sorilab_plugins.doppler_speech.networks import load_weights, new_network
 from sorilab_plugins.doppler_speech.scales import REPRESENTATIONS, Scales, sitting
 from sorilab_plugins.doppler_speech.settings import DopplerSettings, NetworkName
 from sorilab_plugins.doppler_speech.training import Learner, Training
@@ -34,7 +35,7 @@ def learn(settings: DopplerSettings, data: Data, run: Run) -> Trained:
     def batcher(frames: Frames, places: Places, rng: np.random.Generator | None) -> tuple[Tensor, Tensor]:
         analysed, targets = frames.examples(places)
         return scales.inputs(analysed, rng), torch.from_numpy(scales.speech.standardised(targets)).to(
-            device()
+            best_device()
         )
 
     learners = {}
@@ -116,8 +117,10 @@ def _weight_count(name: NetworkName, settings: DopplerSettings) -> int:
 def _step_s(name: NetworkName, settings: DopplerSettings) -> float:
     representation = REPRESENTATIONS[settings.features]
     learner = Learner(new_network(name, settings, representation, 4))
-    inputs = torch.ones(settings.batch, representation.span, representation.input_count(4), device=device())
-    targets = torch.ones(settings.batch, representation.scored, representation.bins, device=device())
+    inputs = torch.ones(
+        settings.batch, representation.span, representation.input_count(4), device=best_device()
+    )
+    targets = torch.ones(settings.batch, representation.scored, representation.bins, device=best_device())
     learner.step(inputs, targets, 0)
     started_s = time.perf_counter()
     for _ in range(TIMED_STEPS):

@@ -39,8 +39,7 @@ def moving_echo(signal: Floats) -> Baseband:
     band = frames(steadied(signal, 2 * HOP), 2 * HOP, HOP // 2)[4:-4] @ _MIXING
     clutter = ndimage.convolve1d(band, _CLUTTER, mode="nearest")
     level = np.abs(clutter) + 1e-12
-    echo: Baseband = (band - clutter) * clutter.conj() / (level * level.mean())
-    return echo
+    return np.asarray((band - clutter) * clutter.conj() / (level * level.mean()), np.complex64)
 
 
 def _vibration(signal: Floats) -> Floats:
@@ -95,7 +94,7 @@ class MovementFrames(Representation):
             gains *= rng.lognormal(0, 0.12, (batch, 1, receivers))
             turns = rng.random((batch, 1, 1)) + rng.normal(0, 0.04, (batch, 1, receivers))
             # A mouth that makes no sound has no vibration, and the model must speak for it all the same.
-            vibration *= (rng.lognormal(0, 1, batch) * (rng.random(batch) > MOUTHED_SHARE))[:, None, None]
+            vibration *= rng.lognormal(0, 1, (batch, 1, 1)) * (rng.random((batch, 1, 1)) > MOUTHED_SHARE)
         turning = gains * phasors(turns)
         echo, speed = (analysed[..., part].view(np.complex64)[..., 0] * turning for part in (ECHO, SPEED))
         before, after = ((np.arange(count) + shift).clip(0, count - 1) for shift in (-2, 2))
@@ -107,8 +106,7 @@ class MovementFrames(Representation):
         return np.dstack([2 * phases.view(np.float32), sidebands.reshape(batch, count, -1), voicing])
 
     def targets(self, voice: Floats) -> Floats:
-        compressed: Floats = np.abs(self.stft.forward(voice)) ** COMPRESSION
-        return compressed
+        return np.asarray(np.abs(self.stft.forward(voice)) ** COMPRESSION, np.float32)
 
     def magnitudes(self, targets: Floats) -> Floats:
         expanded: Floats = targets.clip(0) ** (1 / COMPRESSION)

@@ -5,6 +5,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Arrays
 from sorilab_plugins.doppler_speech.representation import Representation
 from sorilab_plugins.doppler_speech.settings import DopplerSettings, NetworkName
@@ -58,10 +59,6 @@ class Mlp(nn.Module):
         return spectra
 
 
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 def new_network(
     name: NetworkName,
     settings: DopplerSettings,
@@ -74,8 +71,8 @@ def new_network(
     with torch.random.fork_rng(devices=()):
         torch.manual_seed(seed)
         if name == "lstm":
-            return Lstm(inputs, *shape).to(device())
-        return Mlp(inputs * (len(NEIGHBOURS) if two_way else representation.span), *shape).to(device())
+            return Lstm(inputs, *shape).to(best_device())
+        return Mlp(inputs * (len(NEIGHBOURS) if two_way else representation.span), *shape).to(best_device())
 
 
 def weights_of(network: nn.Module) -> Arrays:

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Arrays, part_of, prefixed
 from sorilab.training.data import Clip
 from sorilab_plugins.doppler_speech.mel_frames import MelFrames
 from sorilab_plugins.doppler_speech.movement_frames import MovementFrames
-from sorilab_plugins.doppler_speech.networks import device
 from sorilab_plugins.doppler_speech.receivers import chosen_columns
 from sorilab_plugins.doppler_speech.representation import Floats, Moments, Representation
 from sorilab_plugins.doppler_speech.settings import DopplerSettings
@@ -36,11 +36,11 @@ class Scales:
     def stored(cls, settings: DopplerSettings, weights: Arrays) -> "Scales":
         return cls(settings, Moments(**part_of(weights, "doppler")), Moments(**part_of(weights, "speech")))
 
-    def arrays(self) -> Arrays:
+    def arrays(self) -> dict[str, Floats]:
         return prefixed({"doppler": self.doppler._asdict(), "speech": self.speech._asdict()})
 
     def inputs(self, analysed: Floats, rng: np.random.Generator | None = None) -> Tensor:
         """A network's input for (batch, frames, receivers, values)."""
         moments = Moments(*(values[self.columns] for values in self.doppler))
         chosen = analysed.take(self.columns, axis=2)
-        return torch.from_numpy(self.representation.inputs(chosen, moments, rng)).to(device())
+        return torch.from_numpy(self.representation.inputs(chosen, moments, rng)).to(best_device())

@@ -83,4 +83,6 @@ class DopplerSettings(Settings):
 
 PAPER = DopplerSettings()
 PAPER_LARGE = DopplerSettings(units=1920, batch=256)
-BEST = DopplerSettings(features="movement", network="lstm", units=128, layers=2, epochs=40, batch=32)
+BEST = DopplerSettings(
+    features="movement", network="lstm", units=128, layers=2, epochs=30, batch=16, learning_rate=3e-3
+)

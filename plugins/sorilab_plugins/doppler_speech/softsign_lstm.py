@@ -83,6 +83,9 @@ class _Recurrence(torch.autograd.Function):
         return by_gates, by_gates[:, 1:].flatten(1, 2).mT @ hidden[:, :-1].flatten(1, 2), None
 
 
+_recur: Callable[[Tensor, Tensor, Squashing], Tensor] = _Recurrence.apply
+
+
 class LstmLayer(nn.Module):
     """Maps (steps, batch, inputs) to (steps, batch, directions · units). The second runs backwards."""
 
@@ -100,5 +103,5 @@ class LstmLayer(nn.Module):
         two_way = len(self.bias) == 2
         ways = torch.stack([sequence, sequence.flip(0)]) if two_way else sequence[None]
         driven = torch.baddbmm(self.bias, ways.flatten(1, 2), self.driving.mT).unflatten(1, ways.shape[1:3])
-        hidden: Tensor = _Recurrence.apply(driven, self.recurrent.to(driven.dtype), self._squashing)
+        hidden = _recur(driven, self.recurrent.to(driven.dtype), self._squashing)
         return torch.cat([hidden[0], hidden[1].flip(0)], dim=2) if two_way else hidden.squeeze(0)

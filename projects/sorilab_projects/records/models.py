@@ -31,7 +31,7 @@ class Selection(Frozen):
     )
     flagged: bool = Field(False, title="Use flagged takes", description="Let flagged takes in.")
     split_by: Literal["speaker", "sentence"] = Field(
-        "speaker", description="What never stands on two sides. A lone speaker is always split by sentence."
+        "speaker", description="What never stands on two sides. A lone speaker, or Doppler, goes by sentence."
     )
 
 

@@ -102,6 +102,8 @@ def test_an_unseen_session_or_subject_is_scored_apart(best):
     ]:
         scores = mean_scores(best, [example(replace(clip(16), **change))])
         assert [name for name in scores if "stoi" in name] == [key]
+        rmse = key.replace("stoi", "rmse")
+        assert best.measure_directly(example(replace(clip(16), **change)), [rmse]) == {rmse: scores[rmse]}
 
 
 @pytest.mark.parametrize(

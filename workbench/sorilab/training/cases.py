@@ -160,7 +160,9 @@ def score_cases(
 def _scored(model: OpenModel | None, example: Example, keys: Sequence[str]) -> Scores:
     audio: Sound | None = example.given
     own: Mapping[str, float] = {}
-    if model is not None:
+    if model is not None and (direct := model.engine.measure_directly(example, keys)) is not None:
+        audio, own = None, direct
+    elif model is not None:
         output = model.engine.apply(example.given)
         audio, own = output.audio, model.engine.measure(example, output)
     scores = Scores({}, {})

@@ -7,7 +7,7 @@ sees a project or the test data, and every method is judged alike.
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -175,6 +175,10 @@ class Engine(ABC, Generic[S]):
     def measure(self, example: Example, output: Output) -> Mapping[str, float]:
         """The method's own `measures` of one output, by key."""
         return {}
+
+    def measure_directly(self, example: Example, keys: Collection[str]) -> Mapping[str, float] | None:
+        """Its own measures, if all of `keys` can be had without the cost of `apply`; else None."""
+        return None
 
     def named_outputs(self, example: Example) -> Mapping[str, Output]:
         """What the Example tab plays, by title. A model that holds two rivals gives both."""

@@ -32,9 +32,9 @@ class ExampleView(QWidget):
         self.snrs.setCurrentIndex(SNRS_DB.index(5))
         for chooser in (self.noises, self.snrs):
             chooser.activated.connect(self._request)
-        self.receivers = QComboBox()
-        self.receivers.setToolTip("The receiver whose echoes are drawn")
-        self.receivers.activated.connect(self._draw)
+        self.receiver = QComboBox()
+        self.receiver.setToolTip("The receiver whose echoes are drawn")
+        self.receiver.activated.connect(self._draw)
         self._players = [
             Button(
                 "", partial(self._play, place), key=f"{place + 1}", icon="play", tip=f"Play the {word} sound"
@@ -48,7 +48,7 @@ class ExampleView(QWidget):
         self.spectrograms = Spectrograms("Example")
         self.figures = Figures(columns=1)
         controls = row(
-            *self._players, stop, (self.caption, 1), self.receivers, self.noises, self.snrs, another
+            *self._players, stop, (self.caption, 1), self.receiver, self.noises, self.snrs, another
         )
         self.setLayout(column(controls, (row((self.spectrograms, 1), (self.figures, 1)), 1)))
         self._show(0, None)
@@ -84,11 +84,11 @@ class ExampleView(QWidget):
         for title, button in zip(titles, self._players, strict=False):
             button.setText(as_caption(title))
             button.setAccessibleName(title)
-        count, chosen = len(shown.echoes) if shown else 0, self.receivers.currentIndex()
-        self.receivers.clear()
-        self.receivers.addItems([f"Receiver {number + 1}" for number in range(count)])
-        self.receivers.setCurrentIndex(chosen if 0 <= chosen < count else 0)
-        self.receivers.setVisible(count > 1)
+        count, chosen = len(shown.echoes) if shown else 0, self.receiver.currentIndex()
+        self.receiver.clear()
+        self.receiver.addItems([f"Receiver {number + 1}" for number in range(count)])
+        self.receiver.setCurrentIndex(chosen if 0 <= chosen < count else 0)
+        self.receiver.setVisible(count > 1)
         self._draw()
         self.figures.show_figures(shown.figures if shown else ())
         self.figures.setVisible(bool(shown and shown.figures))
@@ -102,10 +102,10 @@ class ExampleView(QWidget):
 
     def _draw(self) -> None:
         sounds, echoes = (self.shown.sounds, self.shown.echoes) if self.shown else ({}, [])
-        heading = f"Doppler shift, {self.receivers.currentText().lower()}"
+        heading = f"Doppler shift, {self.receiver.currentText().lower()}"
         self.spectrograms.show_sounds(
             {title: (one.samples, one.rate_hz) for title, one in sounds.items()},
-            {heading: echoes[self.receivers.currentIndex()]} if echoes else None,
+            {heading: echoes[self.receiver.currentIndex()]} if echoes else None,
         )
 
     def _play(self, place: int) -> None:
