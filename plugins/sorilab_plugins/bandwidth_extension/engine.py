@@ -19,7 +19,7 @@ from sorilab_plugins.bandwidth_extension.bands import (
 )
 from sorilab_plugins.bandwidth_extension.distortion import hiss_percent, rms_db, speech_frames
 from sorilab_plugins.bandwidth_extension.hmm_estimator import MFCCS, HmmEstimator, mfccs
-from sorilab_plugins.bandwidth_extension.hmm_training import train_hmm
+from sorilab_plugins.bandwidth_extension.hmm_training import hmm_training_s, train_hmm
 from sorilab_plugins.bandwidth_extension.plots import envelope_figures, states_figure
 from sorilab_plugins.bandwidth_extension.reception import at_wide_rate
 from sorilab_plugins.bandwidth_extension.settings import ExtensionSettings
@@ -38,6 +38,10 @@ class Extender(Engine[ExtensionSettings]):
         from sorilab_plugins.bandwidth_extension.network_training import train_network
 
         return train_network(settings, data, run)
+
+    @classmethod
+    def training_s(cls, settings: ExtensionSettings, speech_s: float) -> float | None:
+        return None if settings.estimator == "network" else hmm_training_s(settings, speech_s)
 
     def output_rate_hz(self, input_rate_hz: int) -> int:
         return WIDE_HZ

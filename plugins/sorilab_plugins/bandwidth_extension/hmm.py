@@ -148,7 +148,7 @@ def estimates(model: Hmm, sequences: Sequence[Floats]) -> list[tuple[Floats, Flo
     known = sequences[0].shape[1]
     gaussians = model.mixtures.weights.size
     targets = model.mixtures.means[..., known:].reshape(gaussians, -1).astype(sequences[0].dtype)
-    made = [(targets[:0], np.zeros((0, len(model.initial))))] * len(sequences)
+    made: list[tuple[Floats, Floats]] = [(targets[:0], np.zeros((0, len(model.initial))))] * len(sequences)
     for members, frames, present in groups(sequences, gaussians):
         found = emissions(model.mixtures.marginal(slice(known)), powers(frames))
         alphas = forward(model, found.log_likelihoods, present).alphas

@@ -1,12 +1,13 @@
 """Training the HMM: Jax's way, and from there by Baum-Welch."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from sorilab.dsp.codebooks import lbg, nearest
-from sorilab.dsp.telephone import received
+from sorilab.dsp.telephone import Channel, received
 from sorilab.training.contract import Run, Trained
 from sorilab.training.data import Data, Side
 from sorilab_plugins.bandwidth_extension.bands import WIDE_HZ, Floats
@@ -28,6 +29,9 @@ CODEBOOK_FRAMES = 50_000
 SCORED_EVERY = 5
 LEAST_SPREAD_DB = 0.01
 READING_BUDGET, USABLE_BUDGET = 0.3, 0.9
+TIMED_S = 60
+# Reading, Jax's training and scoring take about as long as four more analyses.
+ANALYSES = 5
 
 Iterate = Callable[..., Iteration]
 
@@ -78,6 +82,33 @@ def train_hmm(settings: ExtensionSettings, data: Data, run: Run) -> Trained:
     return Trained(estimator.arrays(), scores, figures)
 
 
+def hmm_training_s(settings: ExtensionSettings, speech_s: float) -> float:
+    """Scaled from the time that the analysis and one iteration take on a minute of noise."""
+    wide = np.random.default_rng(0).standard_normal(TIMED_S * WIDE_HZ, np.float32)
+    started_s = time.perf_counter()
+    z = _joined(wide, "narrow-band", settings.step)
+    analysis_s = time.perf_counter() - started_s
+    sequences = np.array_split(z / z.std(axis=0), 10)
+    labels = [np.arange(len(one)) % settings.states for one in sequences]
+    model = counted_model(by_state(sequences, labels, settings.states), labels, settings.mixtures, 1)
+    started_s = time.perf_counter()
+    baum_welch(model, sequences, 1)
+    iterations = 0 if settings.estimator == "jax" else settings.iterations
+    own_s = ANALYSES * analysis_s + iterations * (time.perf_counter() - started_s)
+    return (
+        own_s
+        * len(settings.channels)
+        * min(speech_s, settings.most_frames * settings.hop_ms / 1000)
+        / TIMED_S
+    )
+
+
+def _joined(speech: Floats, channel: Channel, step: int) -> Floats:
+    """(steps, 21) z = [x, y]."""
+    low, vectors = Pair.of(speech, received(speech, WIDE_HZ, channel))
+    return np.hstack([mfccs(low)[::step], vectors[::step]])
+
+
 def _check_start(settings: ExtensionSettings, run: Run) -> None:
     if run.start_from and settings.estimator == "jax":
         raise SorilabError("Jax's training cannot start from a model. Choose baum-welch to fine-tune one.")
@@ -90,8 +121,7 @@ def _sequences(settings: ExtensionSettings, side: Side, run: Run) -> list[Floats
     sequences, frames, needed = [], 0, FRAMES_A_GAUSSIAN * settings.gaussians
     for speech in wide_band_speech(in_turns(side.speech), "training", run.progress.part(0.02, 0.2)):
         for channel in settings.channels:
-            low, vectors = Pair.of(speech, received(speech, WIDE_HZ, channel))
-            sequences.append(np.hstack([mfccs(low), vectors])[:: settings.step].copy())
+            sequences.append(_joined(speech, channel, settings.step))
             frames += len(sequences[-1])
         late = run.spent() > READING_BUDGET and not run.resumed
         if frames >= max(needed, 0 if late else settings.most_frames):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from sorilab.training.contract import Arrays, Run, Trained
+from sorilab.training.contract import Arrays, Run, Trained, part_of, prefixed
 from sorilab.training.data import Data
 from sorilab.training.shipped import shipped_weights
 from sorilab_plugins.bandwidth_extension import network
@@ -89,7 +89,7 @@ class _Training:
         )
         order = rng.choice(len(shares), len(shares), replace=False, p=shares / shares.sum())
         here = self._run.progress.part(self._done(step), self._done(step))
-        lessons = []
+        lessons: list[Lesson] = []
         for speech in wide_band_speech([self._clips[index] for index in order], "training", here):
             channel = self._settings.channels[len(lessons) % len(self._settings.channels)]
             # A clip that is shorter than a crop is repeated.
@@ -144,20 +144,16 @@ class _Training:
 
     def _state(self) -> Arrays:
         parts = {"best": self.best, "now": _arrays(self._weights), "average": _arrays(self._average)}
-        parts |= {f"adam.{name}": _arrays(self._optimiser.state[one]) for name, one in self._weights.items()}
-        named = {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
-        return named | {"history": np.array(self.history)}
+        parts |= {f"adam({name})": _arrays(self._optimiser.state[one]) for name, one in self._weights.items()}
+        return prefixed(parts) | {"history": np.array(self.history)}
 
     def _resume(self, state: Arrays) -> None:
-        self.best = {name: state[f"best.{name}"] for name in self._weights}
+        self.best = part_of(state, "best")
         for name, weight in self._weights.items():
-            weight.data, self._average[name] = (
-                self._tensor(state[f"{p}.{name}"]) for p in ("now", "average")
-            )
-            moments = ("step", "exp_avg", "exp_avg_sq")
-            self._optimiser.state[weight] = {
-                key: self._tensor(state[f"adam.{name}.{key}"]) for key in moments
-            }
+            weight.data = self._tensor(state[f"now.{name}"])
+            self._average[name] = self._tensor(state[f"average.{name}"])
+            moments = part_of(state, f"adam({name})")
+            self._optimiser.state[weight] = {key: self._tensor(value) for key, value in moments.items()}
         for row in state["history"].tolist():
             self._note(*row)
 

@@ -18,13 +18,13 @@ def hmm_figures(
     settings: ExtensionSettings, likelihoods: Values, lsds_db: Values, occupancy: Values
 ) -> list[Figure]:
     """`lsds_db` is (scorings, 2) of the iteration and its LSD."""
-    title = "Likelihood, given the states" if settings.estimator == "jax" else "Likelihood"
+    title = "Likelihood given states" if settings.estimator == "jax" else "Likelihood"
     shares = Curve("", np.arange(1.0, len(occupancy) + 1), 100 * np.sort(occupancy)[::-1])
     return [
         Figure(
             title,
             "Iteration",
-            "ln P for each frame",
+            "ln P of a training frame",
             [Curve("", np.arange(float(len(likelihoods))), likelihoods)],
         ),
         Figure("Distortion", "Iteration", LSD_LABEL, [Curve("", *lsds_db.T)]),

@@ -24,17 +24,35 @@ class ExtensionSettings(Settings):
         default="narrow-band",
         description="What the model will be given: plain 8 kHz speech, 0.3 to 3.4 kHz as G.711, or either.",
     )
-    states: int = Field(default=64, ge=1, le=512, description="Of the HMM.")
-    mixtures: int = Field(default=16, ge=1, le=128, description="Gaussians in each state of the HMM.")
-    iterations: int = Field(
-        default=30, ge=1, le=10_000, description="Of Baum-Welch, which starts from Jax's model."
+    states: int = Field(default=64, ge=1, le=512, title="HMM states", description="The states of the HMM.")
+    mixtures: int = Field(
+        default=16, ge=1, le=128, title="HMM mixtures", description="Gaussians in each state of the HMM."
     )
-    epochs: int = Field(default=12, ge=1, le=10_000, description="Of the network, each of 60 updates.")
+    iterations: int = Field(
+        default=30,
+        ge=1,
+        le=10_000,
+        title="HMM iterations",
+        description="Iterations of Baum-Welch, from Jax's model.",
+    )
+    epochs: int = Field(
+        default=12,
+        ge=1,
+        le=10_000,
+        title="Network epochs",
+        description="Epochs of the network, each of 60 updates.",
+    )
     from_built_in: bool = Field(
-        default=False, description="Start the network from the built-in model, not from nothing."
+        default=False,
+        description="Start the network from the built-in model, not from nothing.",
+        json_schema_extra=ADVANCED,
     )
     jax_iterations: int = Field(
-        default=10, ge=1, le=1000, description="Of EM for each state's mixture.", json_schema_extra=ADVANCED
+        default=10,
+        ge=1,
+        le=1000,
+        description="Iterations of EM for each state's mixture.",
+        json_schema_extra=ADVANCED,
     )
     hop_ms: int = Field(
         default=20,
@@ -48,7 +66,7 @@ class ExtensionSettings(Settings):
         default=0.01,
         ge=1e-3,
         le=1,
-        description="As a share of each value's variance.",
+        description="The HMM's least variance, as a share of each value's.",
         json_schema_extra=ADVANCED,
     )
     most_frames: int = Field(
@@ -65,7 +83,11 @@ class ExtensionSettings(Settings):
         json_schema_extra=ADVANCED,
     )
     learning_rate: float = Field(
-        default=2e-3, gt=0, le=0.05, description="The network's, at its peak.", json_schema_extra=ADVANCED
+        default=2e-3,
+        gt=0,
+        le=0.05,
+        description="The network's learning rate at its peak.",
+        json_schema_extra=ADVANCED,
     )
 
     @model_validator(mode="after")

@@ -29,7 +29,7 @@ def missing_band(low: LowBand, wanted_db: Floats, length: int) -> Floats:
     """(length,) at 16 kHz to add to the received sound, with the (frames, 81) envelopes `wanted_db`."""
     excitation = _translated(low.spectra)
     densities = np.zeros(excitation.shape, np.float32)
-    densities[:, HIGH] = _bounded(10 ** (wanted_db / 10), low)
+    densities[:, HIGH] = _bounded(wanted_db, low)
     if band_limit_db(low) > TELEPHONE_DB:
         densities[:, GAP] = _gap(low, densities[:, HIGH.start, None])
     return WIDE_STFT.inverse(excitation * np.sqrt(UNIT_POWER * densities), length)
@@ -46,9 +46,9 @@ def _translated(spectra: NDArray[np.complex64]) -> NDArray[np.complex64]:
     return flat[:, (np.arange(HIGH.stop) - SOURCE.start) % source.shape[1]]
 
 
-def _bounded(wanted: Floats, low: LowBand) -> Floats:
+def _bounded(wanted_db: Floats, low: LowBand) -> Floats:
     """Sound unlike any speech can mislead an estimator, but never into a blast."""
-    ceiling = LOUDEST * low.densities.mean(axis=1).max()
+    wanted, ceiling = 10 ** (wanted_db / 10), LOUDEST * low.densities.mean(axis=1).max()
     bounded: Floats = wanted * np.minimum(ceiling / wanted.mean(axis=1, keepdims=True), 1)
     return bounded
 

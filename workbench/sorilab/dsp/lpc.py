@@ -11,7 +11,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
-from scipy.linalg.blas import dtbsv
 
 from sorilab.dsp.framing import frames
 
@@ -91,6 +90,8 @@ def residual(samples: NDArray[np.floating], filters: NDArray[np.floating], hop_s
 
 def synthesised(excitation: NDArray[np.floating], filters: NDArray[np.floating], hop_samples: int) -> Floats:
     """(samples,) through 1 / A(z): the exact inverse of `residual`."""
+    from scipy.linalg.blas import dtbsv
+
     if not len(excitation):
         return np.zeros(0)
     # The recursion is a banded triangular system, which BLAS solves in one pass.
