@@ -11,7 +11,7 @@ from sorilab.training.measures import MEASURES, measure
 from sorilab.training.pieces import fitted
 from sorilab_plugins.doppler_speech import learning
 from sorilab_plugins.doppler_speech.distortion import mel_cepstral_distortion_db
-from sorilab_plugins.doppler_speech.material import levelled
+from sorilab_plugins.doppler_speech.material import holds_speech, levelled
 from sorilab_plugins.doppler_speech.measures import (
     MCD,
     NEW_SESSION,
@@ -23,7 +23,7 @@ from sorilab_plugins.doppler_speech.measures import (
 )
 from sorilab_plugins.doppler_speech.networks import load_weights, new_network
 from sorilab_plugins.doppler_speech.phase import with_phase
-from sorilab_plugins.doppler_speech.receivers import carrier_problems, receivers_in
+from sorilab_plugins.doppler_speech.receivers import carrier_problems, layout_advice, receivers_in
 from sorilab_plugins.doppler_speech.representation import SPEECH_RATE_HZ, Floats
 from sorilab_plugins.doppler_speech.scales import Scales, sitting
 from sorilab_plugins.doppler_speech.settings import DopplerSettings
@@ -71,14 +71,17 @@ class DopplerSpeech(Engine[DopplerSettings]):
             scores[prefix + RMSE] = self._rmse(voice, one.features)
             scores[prefix + STOI] = measure(voice, made, SPEECH_RATE_HZ, ["stoi"]).values.get("stoi", np.nan)
             scores[prefix + MCD] = mel_cepstral_distortion_db(voice, made)
-        return scores
+        return scores if holds_speech(voice) else dict.fromkeys(scores, np.nan)
 
     def measure_directly(self, example: Example, keys: Collection[str]) -> Mapping[str, float] | None:
         """The paper's score needs no phase, whose rebuilding would take half of a quick study's time."""
         if any(key in MEASURES or key.endswith((STOI, MCD)) for key in keys):
             return None
+        voice = _voice(example)
         return {
-            prefix + RMSE: self._rmse(_voice(example), self._spectra(name, example.given))
+            prefix + RMSE: self._rmse(voice, self._spectra(name, example.given))
+            if holds_speech(voice)
+            else np.nan
             for prefix, name in zip(self._prefixes(example.clip), self._names, strict=False)
         }
 
@@ -112,11 +115,11 @@ class DopplerSpeech(Engine[DopplerSettings]):
     @torch.inference_mode()
     def _spectra(self, name: str, sound: Sound) -> Floats:
         """The (frames, bins) of speech that a network predicts."""
-        signals = receivers_in(sound, self._scales.receivers)
+        signals = receivers_in(sound, self.weights["layout"])
         analysed = self._representation.analysed(signals)
         for column, problem in carrier_problems(signals).items():
             if column in self._scales.columns:
-                raise SorilabError(problem)
+                raise SorilabError(f"{problem} {layout_advice(self.weights['layout'])}")
         if name == MEAN:
             return np.tile(self._scales.speech.mean, (len(analysed), 1))
         earlier = np.arange(1 - self._representation.span, 1) + np.arange(len(analysed))[:, None]

@@ -11,9 +11,16 @@ from torch import Tensor
 from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Curve, Figure, Run, Trained, part_of, prefixed
 from sorilab.training.data import Data, Side
-from sorilab_plugins.doppler_speech.material import Frames, Places, frames_of, with_noise
-from sorilab_plugins.doppler_speech.measures import EPOCH_S, SECOND, TRAINING_RMSE, VALIDATION_RMSE
+from sorilab_plugins.doppler_speech.material import Frames, Places, frames_of, spoken_clips, with_noise
+from sorilab_plugins.doppler_speech.measures import (
+    EPOCH_S,
+    SECOND,
+    SILENT_TAKES,
+    TRAINING_RMSE,
+    VALIDATION_RMSE,
+)
 from sorilab_plugins.doppler_speech.networks import load_weights, new_network
+from sorilab_plugins.doppler_speech.receivers import usual_layout
 from sorilab_plugins.doppler_speech.scales import REPRESENTATIONS, Scales, sitting
 from sorilab_plugins.doppler_speech.settings import DopplerSettings, NetworkName
 from sorilab_plugins.doppler_speech.training import Learner, Training
@@ -57,10 +64,15 @@ def learn(settings: DopplerSettings, data: Data, run: Run) -> Trained:
     }
     for prefix, learner in zip(("", SECOND), learners.values(), strict=False):
         scores[prefix + EPOCH_S] = learner.busy_s / training.epochs
+    if silent := sum(len(side.speech) - len(spoken_clips(side)) for side in data):
+        scores[SILENT_TAKES] = silent
+    layout = usual_layout(spoken_clips(data.train), len(scales.doppler.mean))
     met = {sitting(clip) for side in data for clip in side.speech}.union(earlier.get("sessions", ()))
     weights = prefixed({name: learner.best for name, learner in learners.items()})
     figures = [_curves(learners)] if learners else []
-    return Trained(weights | scales.arrays() | {"sessions": np.array(sorted(met))}, scores, figures)
+    return Trained(
+        weights | scales.arrays() | {"sessions": np.array(sorted(met)), "layout": layout}, scores, figures
+    )
 
 
 def training_s(settings: DopplerSettings, speech_s: float) -> float:
@@ -94,7 +106,7 @@ def _sides(settings: DopplerSettings, data: Data, run: Run) -> tuple[Frames, Fra
 
 
 def _texts(side: Side) -> list[str]:
-    return [clip.text.casefold() or clip.name for clip in side.speech]
+    return [clip.text.casefold() or clip.name for clip in spoken_clips(side)]
 
 
 def _curves(learners: dict[str, Learner]) -> Figure:

@@ -22,8 +22,8 @@ from sorilab_plugins.doppler_speech.representation import SPEECH_RATE_HZ, Floats
 from sorilab_plugins.doppler_speech.spool import Spool
 from sorilab_projects import SorilabError
 
-# A stretch that holds only the room's noise must not be raised to the level of speech.
-MOST_GAIN_DB = 30
+MOST_GAIN_DB = 40
+SPEECH_OVER_ROOM_DB, SHORTEST_SPEECH_FRAMES = 10, 3  # of 50 ms
 
 Places = NDArray[np.int64]
 """(examples, 2): the number of a take's speech, and the frame before which the example ends."""
@@ -33,6 +33,14 @@ def levelled(voice: Floats) -> Floats:
     """Speech at -26 dBov, since the echoes cannot tell the microphone's gain."""
     gain_db = min(TARGET_DBOV - active_level(voice, SPEECH_RATE_HZ).dbov, MOST_GAIN_DB)
     return voice * np.float32(10 ** (gain_db / 20))
+
+
+def holds_speech(voice: Floats) -> bool:
+    """Whether the level rises clearly above the pauses', as it never does in a silently mouthed take."""
+    size = SPEECH_RATE_HZ // 20
+    powers = voice[: len(voice) // size * size].reshape(-1, size).var(axis=1)
+    room = np.percentile(powers, 10) if len(powers) else 0
+    return bool((powers > room * 10 ** (SPEECH_OVER_ROOM_DB / 10)).sum() >= SHORTEST_SPEECH_FRAMES)
 
 
 class Frames:
@@ -83,8 +91,9 @@ class Frames:
 
 
 class _Cache(NamedTuple):
-    """It must hold neither the side nor its clips, which would then never end."""
+    """It must not hold its side, which would then never end."""
 
+    clips: list[Clip]
     signals: Spool
     voices: Spool
     problems: dict[int, str]
@@ -99,6 +108,9 @@ def frames_of(
     side: Side, representation: Representation, channels: Sequence[int], progress: Progress
 ) -> Frames:
     """The frames of all receivers, of which the chosen ones are known to work."""
+    for clip in side.speech:
+        with _naming(clip):
+            representation.require_context(clip.seconds)
     with _FILLING:
         if side not in _CACHES:
             _CACHES[side] = _read(side.speech, progress.part(0, 0.8))
@@ -107,23 +119,26 @@ def frames_of(
             if column in cache.problems:
                 raise SorilabError(cache.problems[column])
         if type(representation) not in cache.frames:
-            cache.frames[type(representation)] = _framed(
-                side.speech, cache, representation, progress.part(0.8, 1)
-            )
+            cache.frames[type(representation)] = _framed(cache, representation, progress.part(0.8, 1))
         return cache.frames[type(representation)]
+
+
+def spoken_clips(side: Side) -> list[Clip]:
+    """The clips that `frames_of` made the side's frames from."""
+    return _CACHES[side].clips
 
 
 def with_noise(
     side: Side, clean: Frames, copies: int, snr_db: float, seed: int, progress: Progress
 ) -> Frames:
     """The clean speech, followed by copies with the side's noises mixed in."""
-    voices, speech = _CACHES[side].voices, Spool()
+    clips, voices, speech = spoken_clips(side), _CACHES[side].voices, Spool()
     for index in progress.each(range((1 + copies) * len(voices)), "Mixing in noise"):
         number, rng = index % len(voices), np.random.default_rng([seed, index])
         frames = clean.speech[number]
         if index >= len(voices):
             clip = MemoryClip(
-                name="", speaker=side.speech[number].speaker, sound=Sound(voices[number], SPEECH_RATE_HZ)
+                name="", speaker=clips[number].speaker, sound=Sound(voices[number], SPEECH_RATE_HZ)
             )
             noise = side.noises[rng.integers(len(side.noises))]
             noisy = side.mixture(clip, noise, snr_db, SPEECH_RATE_HZ, rng).given.samples
@@ -133,29 +148,34 @@ def with_noise(
 
 
 def _read(clips: Sequence[Clip], progress: Progress) -> _Cache:
-    cache = _Cache(Spool(), Spool(), {}, {})
+    cache = _Cache([], Spool(), Spool(), {}, {})
     for clip in progress.each(clips, "Demodulating"):
         with _naming(clip):
             signals = demodulated(clip.doppler()).samples
             if cache.signals.row_shape not in ((), signals.shape[1:]):
                 raise SorilabError(
-                    f"It has {counted(signals.shape[1], 'receiver')}, and “{clips[0].name}” has "
+                    f"It has {counted(signals.shape[1], 'receiver')}, and “{cache.clips[0].name}” has "
                     f"{cache.signals.row_shape[0]}."
                 )
+        # A mouth that moves without a sound would teach the model to be silent for it.
+        if not holds_speech(voice := clip.voice(SPEECH_RATE_HZ)):
+            continue
         for column, problem in carrier_problems(signals).items():
             cache.problems.setdefault(column, f"“{clip.name}”: {problem} Or choose the other channels.")
         cache.signals.append(signals)
-        cache.voices.append(levelled(clip.voice(SPEECH_RATE_HZ)))
+        cache.voices.append(levelled(voice))
+        cache.clips.append(clip)
+    if not cache.clips:
+        raise SorilabError(
+            f"There is no speech to learn from in the microphone of takes such as “{clips[0].name}”."
+        )
     return cache
 
 
-def _framed(
-    clips: Sequence[Clip], cache: _Cache, representation: Representation, progress: Progress
-) -> Frames:
+def _framed(cache: _Cache, representation: Representation, progress: Progress) -> Frames:
     frames = Frames(representation, Spool(), Spool())
-    for number, clip in enumerate(progress.each(clips, "Making features")):
-        with _naming(clip):
-            analysed = representation.analysed(cache.signals[number])
+    for number in progress.each(range(len(cache.clips)), "Making features"):
+        analysed = representation.analysed(cache.signals[number])
         frames.doppler.append(analysed)
         frames.speech.append(representation.targets(cache.voices[number])[: len(analysed)])
     return frames

@@ -13,6 +13,7 @@ SECOND = "mlp_"
 
 RMSE, STOI, MCD = "test_rmse", "test_stoi", "mcd_db"
 TRAINING_RMSE, VALIDATION_RMSE, EPOCH_S = "training_rmse", "validation_nrmse", "epoch_s"
+SILENT_TAKES = "takes_without_speech"
 
 _TESTS = (Measure(RMSE, "Normalised RMSE", False), Measure(STOI, "STOI"), Measure(MCD, "MCD (dB)", False))
 _OF_ONE_NETWORK = (
@@ -25,8 +26,11 @@ _OF_ONE_NETWORK = (
     Measure(VALIDATION_RMSE, "Normalised RMSE, validation", False),
     Measure(EPOCH_S, "Time of an epoch (s)", False, timing=True),
 )
-MEASURES = tuple(
-    measure
-    for one in _OF_ONE_NETWORK
-    for measure in (one, one._replace(key=SECOND + one.key, title=f"{one.title}: its MLP"))
+MEASURES = (
+    *(
+        measure
+        for one in _OF_ONE_NETWORK
+        for measure in (one, one._replace(key=SECOND + one.key, title=f"{one.title}: its MLP"))
+    ),
+    Measure(SILENT_TAKES, "Takes left out for having no speech", False),
 )

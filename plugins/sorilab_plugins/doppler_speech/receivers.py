@@ -1,46 +1,52 @@
 """Finding a model's receivers among a sound's channels, and refusing what has no carrier."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, phasors
 from sorilab.dsp.carrier import band_level_db, carrier_offset_hz
-from sorilab.training.data import Sound, demodulated
+from sorilab.training.data import Clip, Sound, demodulated
 from sorilab.wording import counted
 from sorilab_plugins.doppler_speech.representation import Floats
 from sorilab_projects import SorilabError
 
-CLEARLY_WEAKER_DB = 6
 DEAD_DB = 25
 
 
-def receivers_in(sound: Sound, count: int) -> Floats:
-    """The demodulated (samples, count) of a sound that may also have a microphone, in any place.
+def usual_layout(clips: Sequence[Clip], receivers: int) -> NDArray[np.bool_]:
+    """Which channels were receivers in most of the takes. Where they do not say, the microphone is first."""
+    [(layout, _)] = Counter(clip.ultrasonic for clip in clips).most_common(1)
+    return np.array(layout or (False, *[True] * receivers))
 
-    The receivers are the channels with the strongest carrier. They are then demodulated by themselves,
-    so that nothing in the others can change a single digit.
+
+def receivers_in(sound: Sound, layout: NDArray[np.bool_]) -> Floats:
+    """The demodulated (samples, receivers) of a sound that has the rig's channels, or its receivers alone.
+
+    The microphone is dropped unread, so that nothing in it can change a single digit.
     """
-    samples = sound.samples.reshape(len(sound.samples), -1)
-    if samples.shape[1] < count:
-        raise SorilabError(
-            f"Channels are missing: the model was trained on a rig with {counted(count, 'receiver')}, "
-            f"and this sound has {counted(samples.shape[1], 'channel')}."
+    samples = sound.samples if sound.samples.ndim == 2 else sound.samples[:, None]
+    if samples.shape[1] == len(layout):
+        samples = samples[:, layout]
+    elif samples.shape[1] != layout.sum():
+        cause = (
+            "Channels are missing" if samples.shape[1] < layout.sum() else "The channels are of another rig"
         )
-    signals = demodulated(Sound(samples, sound.rate_hz)).samples
-    if samples.shape[1] == count or not len(signals):
-        return signals[:, :count]
-    levels_db = band_level_db(signals.astype(np.complex64))
-    order = np.argsort(-levels_db)
-    kept, left = order[count - 1], order[count]
-    if levels_db[kept] - levels_db[left] < CLEARLY_WEAKER_DB or levels_db[kept] < levels_db.max() - DEAD_DB:
-        levels = ", ".join(f"{level_db:.0f}" for level_db in levels_db)
         raise SorilabError(
-            f"The model needs {counted(count, 'receiver')}, but the carrier does not stand out in so many: "
-            f"it is at {levels} dB. A receiver may be dead. If none is, name them in "
-            "`sorilab demodulate --channels`, and apply the model to its output."
+            f"{cause}: the model takes {counted(int(layout.sum()), 'receiver')}, and this sound has "
+            f"{counted(samples.shape[1], 'channel')}. {layout_advice(layout)}"
         )
-    return demodulated(Sound(samples[:, np.sort(order[:count])], sound.rate_hz)).samples
+    return demodulated(Sound(samples, sound.rate_hz)).samples
+
+
+def layout_advice(layout: NDArray[np.bool_]) -> str:
+    places = ", ".join(map(str, np.flatnonzero(layout) + 1))
+    return (
+        f"Give a file of {counted(len(layout), 'channel')} with the receivers in {places}, or pick the "
+        "receivers out first with `sorilab demodulate --channels`."
+    )
 
 
 def chosen_columns(channels: Sequence[int], count: int) -> list[int]:
@@ -56,7 +62,7 @@ def carrier_problems(signals: Floats) -> dict[int, str]:
     band = signals * phasors(-HALF_BAND_HZ / BASEBAND_RATE_HZ * np.arange(len(signals)))[:, None]
     levels_db = band_level_db(band)
     return {
-        column: f"Receiver {column + 1} has no carrier. Check its cable, and that it is not the microphone."
+        column: f"Receiver {column + 1} has no carrier: it is dead, or it is the microphone."
         for column, level_db in enumerate(levels_db)
         if level_db < levels_db.max() - DEAD_DB or carrier_offset_hz(band[:, column, None]) is None
     }

@@ -64,13 +64,16 @@ class Representation(ABC):
     def scored(self) -> int:
         return self.span if self.two_way else 1
 
-    def analysed(self, signals: Floats) -> Floats:
-        """(frames, receivers, values) of demodulated (samples, receivers)."""
-        if (seconds := len(signals) / BASEBAND_RATE_HZ) < self.shortest_s:
+    def require_context(self, seconds: float) -> None:
+        if seconds < self.shortest_s:
             raise SorilabError(
                 f"The take lasts {seconds:.2f} s, which is shorter than the model's context of "
                 f"{self.shortest_s:g} s."
             )
+
+    def analysed(self, signals: Floats) -> Floats:
+        """(frames, receivers, values) of demodulated (samples, receivers)."""
+        self.require_context(len(signals) / BASEBAND_RATE_HZ)
         return np.stack([self._analysed(signal) for signal in signals.T], axis=1, dtype=np.float32)
 
     @abstractmethod

@@ -29,8 +29,7 @@ class Scales:
     def __init__(self, settings: DopplerSettings, doppler: Moments, speech: Moments) -> None:
         self.representation = REPRESENTATIONS[settings.features]
         self.doppler, self.speech = doppler, speech
-        self.receivers = len(doppler.mean)
-        self.columns = chosen_columns(settings.channels, self.receivers)
+        self.columns = chosen_columns(settings.channels, len(doppler.mean))
 
     @classmethod
     def stored(cls, settings: DopplerSettings, weights: Arrays) -> "Scales":

@@ -111,8 +111,8 @@ class Training:
         self._train, self._validation = sides
         self.epochs, self._steps = 0.0, 0
         # Reading the takes may have used the budget up, and a model that has learnt nothing helps nobody.
-        self._overdraft = max(run.spent() - 0.5, 0)
-        self._spent_before = 0.0 if run.resumed else run.spent() - self._overdraft
+        reading = 0.0 if run.resumed else run.spent()
+        self._overdraft, self._spent_before = max(reading - 0.5, 0), min(reading, 0.5)
 
     def finish(self) -> None:
         if state := self._run.resumed:

@@ -1,3 +1,4 @@
+from sorilab.gui.widgets.text import as_html
 from sorilab_projects.records.models import Model
 from tests.gui.driving import choose_from_menu, click, dialog, press, type_into, wait_for_work
 from tests.gui.train.test_screen import open_tab, show
@@ -21,7 +22,7 @@ def test_a_doppler_model_is_trained_drawn_and_heard(qtbot, window, project, tmp_
     wait_for_work(qtbot, window)
     example, played = screen.example, []
     titles = [plot.titleLabel.text for plot in example.spectrograms.plots]
-    assert titles == ["Doppler shift, receiver 1", "Clean", "LSTM", "MLP"]
+    assert titles == list(map(as_html, ["Doppler shift, receiver 1", "Clean", "LSTM", "MLP"]))
     monkeypatch.setattr(window.workspace.player, "play", lambda samples, rate_hz: played.append(samples))
     press(window, "3")
     assert played[0] is example.shown.sounds["MLP"].samples

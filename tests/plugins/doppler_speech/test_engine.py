@@ -7,7 +7,7 @@ import pytest
 
 from sorilab.progress import SILENT
 from sorilab.training.contract import Run
-from sorilab.training.data import Data, Side, Sound, demodulated
+from sorilab.training.data import Data, Side, Sound
 from sorilab_plugins.doppler_speech.engine import DopplerSpeech
 from sorilab_plugins.doppler_speech.material import frames_of, with_noise
 from sorilab_plugins.doppler_speech.mel_frames import MelFrames
@@ -62,13 +62,13 @@ def test_best_speaks_for_a_silently_mouthed_take(best):
     assert scores["test_stoi"] > 0.7 * mean_scores(best, [example(clip(16))])["test_stoi"]
 
 
-def test_nothing_in_the_microphone_or_its_place_changes_a_prediction(paper, best):
+def test_nothing_in_the_microphone_changes_a_prediction(paper, best):
     samples = take(16)
     zeroed = samples * np.float32([0, 1, 1, 1, 1])
     for engine in (paper, best):
         alone = engine.apply(Sound(samples[:, 1:], RATE_HZ)).audio
         assert (alone.rate_hz, len(alone.samples)) == (16000, round(len(samples) / 6))
-        for version in (samples, zeroed, np.roll(samples, 2, axis=1)[:, [3, 4, 2, 0, 1]]):
+        for version in (samples, zeroed, samples[:, [3, 1, 2, 3, 4]] * np.float32([4, 1, 1, 1, 1])):
             np.testing.assert_array_equal(engine.apply(Sound(version, RATE_HZ)).audio.samples, alone.samples)
 
 
@@ -113,8 +113,9 @@ def test_an_unseen_session_or_subject_is_scored_apart(best):
         (lambda x: Sound(x[::6], 16000), "16,000 Hz is too low"),
         (lambda x: Sound(x[:, :3], RATE_HZ), "4 receivers, and this sound has 3 channels"),
         (lambda x: Sound(x[:, 0], RATE_HZ), "has 1 channel"),
-        (lambda x: Sound(x[:, :4], RATE_HZ), "Receiver 1 has no carrier.*not the microphone"),
-        (lambda x: Sound(x * np.float32([1, 1, 0, 1, 1]), RATE_HZ), "A receiver may be dead"),
+        (lambda x: Sound(x[:, :4], RATE_HZ), "Receiver 1 has no carrier.*it is the microphone"),
+        (lambda x: Sound(x * np.float32([1, 1, 0, 1, 1]), RATE_HZ), "Receiver 2 has no carrier"),
+        (lambda x: Sound(np.hstack([x, x]), RATE_HZ), "another rig.*receivers in 2, 3, 4, 5"),
         (lambda x: Sound(x[:48_000], RATE_HZ), "0.50 s, which is shorter than the model's context of 0.6 s"),
         (lambda x: Sound(np.zeros((8000, 4), np.float32), 4000), "Receiver 1 has no carrier"),
     ],
@@ -125,11 +126,25 @@ def test_what_cannot_be_spoken_is_refused_with_its_cause(paper, spoil, cause):
 
 
 def test_a_take_that_cannot_train_is_named():
-    short = replace(clip(1), receivers=demodulated(Sound(take(1)[:19_200, 1:], RATE_HZ)))
+    short = replace(clip(1), sound=Sound(clip(1).sound.samples[:3200], 16000))
     three = replace(clip(1), receivers=Sound(clip(1).receivers.samples[:, :3], 4000))
     for odd, cause in ((short, "shorter than the model's context"), (three, "It has 3 receivers")):
         with pytest.raises(SorilabError, match=f"“take 1” cannot train.*{cause}"):
             fitted(BEST, Data(Side((clip(0), odd)), Side((clip(2),))), **TINY)
+
+
+def test_a_mouthed_take_neither_trains_nor_is_scored(best):
+    mouthed = replace(clip(1), sound=Sound(Sound(take(16, "quiet:120")[:, 0], RATE_HZ).at(16000), 16000))
+    tiny, validation = BEST.model_copy(update=TINY), Side((clip(2),))
+    alone, beside = (
+        DopplerSpeech.train(tiny, Data(Side(clips), validation), Run())
+        for clips in ((clip(0),), (mouthed, clip(0)))
+    )
+    np.testing.assert_array_equal(alone.weights["lstm.top.0.weight"], beside.weights["lstm.top.0.weight"])
+    assert beside.scores["takes_without_speech"] == 1
+    assert np.isnan(list(mean_scores(best, [example(mouthed)]).values())).all()
+    with pytest.raises(SorilabError, match="no speech to learn from"):
+        DopplerSpeech.train(tiny, Data(Side((mouthed,)), validation), Run())
 
 
 def test_noisy_copies_change_the_speech_and_not_the_doppler():

@@ -29,7 +29,7 @@ def lab(project, tmp_path):
 
 def test_a_model_of_imported_files_speaks_for_raw_and_demodulated_files(lab, tmp_path):
     model = sorilab.train(lab, "doppler-speech", **TINY)
-    soundfile.write(tmp_path / "take.wav", take(16), RATE_HZ, "PCM_24")
+    soundfile.write(tmp_path / "take.wav", np.roll(take(16), -1, axis=1), RATE_HZ, "PCM_24")
     sorilab.demodulate(tmp_path / "take.wav", tmp_path / "band.wav")
     made = []
     for name in ("take.wav", "band.wav"):

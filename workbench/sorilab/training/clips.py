@@ -96,6 +96,7 @@ def recording_clips(
             speaker=recording.subject or "",
             session=recording.take.session if recording.take else "",
             text=recording.text,
+            ultrasonic=tuple(channel.sensor == "ultrasonic" for channel in recording.channels),
             start=start,
             stop=stop,
             _project=project,

@@ -57,6 +57,8 @@ class Clip(ABC):
     speaker: str = ""
     session: str = ""
     text: str = ""
+    ultrasonic: tuple[bool, ...] = ()
+    """For each channel of the recording, whether it is a Doppler receiver."""
 
     @property
     @abstractmethod
