@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Arrays, Run, Trained, part_of, prefixed
 from sorilab.training.data import Data
 from sorilab.training.shipped import shipped_weights
@@ -54,7 +55,7 @@ class _Training:
         self._validation = Validation(data.validation, settings.channels, run.progress.part(0, 0))
         self._inputs = [network.features(low) for low in self._validation.lows]
         self.best = _first_weights(settings, run)
-        self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        self._device = best_device()
         self._weights = {name: self._tensor(value).requires_grad_() for name, value in self.best.items()}
         self._average = {name: self._tensor(value) for name, value in self.best.items()}
         self._optimiser = torch.optim.AdamW(self._weights.values(), weight_decay=WEIGHT_DECAY, fused=True)
