@@ -12,7 +12,7 @@ from sorilab.training.contract import Run, Trained
 from sorilab.training.data import Data, Side
 from sorilab_plugins.bandwidth_extension.bands import WIDE_HZ, Floats
 from sorilab_plugins.bandwidth_extension.hmm_estimator import MFCCS, HmmEstimator, mfccs
-from sorilab_plugins.bandwidth_extension.material import Pair, Validation, in_turns, wide_band_speech
+from sorilab_plugins.bandwidth_extension.material import Pair, Validation, wide_band_speech
 from sorilab_plugins.bandwidth_extension.plots import hmm_figures
 from sorilab_plugins.bandwidth_extension.reestimation import (
     Iteration,
@@ -119,7 +119,7 @@ def _check_start(settings: ExtensionSettings, run: Run) -> None:
 def _sequences(settings: ExtensionSettings, side: Side, run: Run) -> list[Floats]:
     """(frames, 21) z of each clip through each channel. It is all that is kept of the speech."""
     sequences, frames, needed = [], 0, FRAMES_A_GAUSSIAN * settings.gaussians
-    for speech in wide_band_speech(in_turns(side.speech), "training", run.progress.part(0.02, 0.2)):
+    for speech in wide_band_speech(side.in_turns(), "training", run.progress.part(0.02, 0.2)):
         for channel in settings.channels:
             sequences.append(_joined(speech, channel, settings.step))
             frames += len(sequences[-1])

@@ -1,8 +1,7 @@
 """The speech that an estimator learns from and is scored on."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -39,14 +38,6 @@ class Pair(NamedTuple):
         return cls(low, high_vectors(high_prediction(wide), low))
 
 
-def in_turns(clips: Sequence[Clip]) -> list[Clip]:
-    """The speakers take turns, so that any first few clips hold as many of them as they can."""
-    by_speaker = defaultdict(list)
-    for clip in clips:
-        by_speaker[clip.speaker].append(clip)
-    return [clip for turn in zip_longest(*by_speaker.values()) for clip in turn if clip]
-
-
 def wide_band_speech(clips: Sequence[Clip], side: str, progress: Progress) -> Iterator[Floats]:
     """Each clip at 16 kHz. Silence and upsampled narrow-band speech would teach that nothing is missing."""
     found = False
@@ -67,9 +58,7 @@ class Validation:
     def __init__(self, side: Side, channels: Sequence[Channel], progress: Progress) -> None:
         self.lows: list[LowBand] = []
         true_db = []
-        for speech in islice(
-            wide_band_speech(in_turns(side.speech), "validation", progress), VALIDATION_CLIPS
-        ):
+        for speech in islice(wide_band_speech(side.in_turns(), "validation", progress), VALIDATION_CLIPS):
             own_db = true_envelopes_db(speech)
             for channel in channels:
                 self.lows.append(low := LowBand(received(speech, WIDE_HZ, channel)))

@@ -1,21 +1,17 @@
 """Which recordings a test may use, and a default choice that is balanced over talkers and sexes."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import zip_longest
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from sorilab.corpus.subjects import by_consent
+from sorilab.corpus.turns import in_turns
 from sorilab.training.discovery import plugins
 from sorilab.training.splits import fingerprints
 from sorilab_projects import Project
 from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.subjects import Subject
-
-T = TypeVar("T")
 
 SHORTEST_S, LONGEST_S = 0.3, 60.0
 USUAL_S = (1.5, 12.0)
@@ -67,22 +63,14 @@ def balanced_choice(
     sound.sort(key=lambda one: not USUAL_S[0] <= one.duration_s <= USUAL_S[1])
     chosen: list[Recording] = []
     for held_out in (True, False):
-        by_talker = _in_turns((one.subject, one) for one in sound if (one.split == "test") == held_out)
+        by_talker = in_turns((one.subject, one) for one in sound if (one.split == "test") == held_out)
         sexes = (
             subjects[one.subject].sex if one.subject and one.subject in subjects else "" for one in by_talker
         )
-        chosen += _in_turns(zip(sexes, by_talker, strict=True))
+        chosen += in_turns(zip(sexes, by_talker, strict=True))
     return sorted(chosen[:count], key=_by_content)
 
 
 def _by_content(recording: Recording) -> tuple[str, str]:
     """An order that, unlike ids, is the same in every project with these recordings."""
     return recording.name, recording.digest
-
-
-def _in_turns(pairs: Iterable[tuple[Hashable, T]]) -> list[T]:
-    """The first of each group, then the second of each, and so on."""
-    groups: dict[Hashable, list[T]] = defaultdict(list)
-    for group, item in pairs:
-        groups[group].append(item)
-    return [item for turn in zip_longest(*groups.values()) for item in turn if item is not None]

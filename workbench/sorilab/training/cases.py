@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product, zip_longest
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -115,12 +115,10 @@ class Unseen:
     ) -> Cases:
         """`sentences` clips for each noise and SNR, dealt out with the speakers taking turns."""
         labels = speech_versions(self._project)
-        by_speaker: dict[str | None, list[Clip]] = defaultdict(list)
-        for one in self.speech:
-            by_speaker[one.subject] += recording_clips(
-                self._project, one, labels.get(one.key), LONGEST_CLIP_S
-            )
-        clips = tuple(clip for turn in zip_longest(*by_speaker.values()) for clip in turn if clip)
+        own = (
+            recording_clips(self._project, one, labels.get(one.key), LONGEST_CLIP_S) for one in self.speech
+        )
+        clips = tuple(Side(tuple(chain.from_iterable(own))).in_turns())
         count = min(sentences, len(clips))
         if self._takes == "noisy speech":
             # All SNRs of a noise get the same clips, so that a trend over SNR is not one over sentences.

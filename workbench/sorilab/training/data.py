@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sorilab.corpus.turns import in_turns
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ
 from sorilab.dsp.demodulation import baseband, real_signal
 from sorilab.dsp.framing import frame_count
@@ -124,6 +125,10 @@ class Side:
 
     speech: tuple[Clip, ...]
     noises: tuple[Noise, ...] = ()
+
+    def in_turns(self) -> list[Clip]:
+        """The speech with the speakers taking turns, so that a limit leaves out as few as it can."""
+        return in_turns((clip.speaker, clip) for clip in self.speech)
 
     def noise_for(
         self, clip: Clip, noise: Noise, length: int, rate_hz: int, rng: np.random.Generator
