@@ -77,6 +77,9 @@ class Stream(ABC):
     reports_overflow: bool = False
     """Whether `Block.overflow` is ever set. Stored with each take, as one of its gap detectors."""
 
+    simulated: bool = False
+    """For a device that knows only once it is open, such as one that replays a simulated take."""
+
     @abstractmethod
     def read(self, timeout_s: float) -> Block | None:
         """The next block, of about 10 to 50 ms, or None if none came in time.

@@ -73,7 +73,11 @@ def test_nothing_is_recorded_until_the_checklist_is_answered_or_skipped_with_a_r
 def test_a_retake_keeps_the_first_take(project, sit):
     sitting = sit(words=WORDS[:2])
     tick_checklist(sitting)
-    start_take(sitting)
+    sitting.press()
+    sitting.press()
+    assert sitting.phase == "recording", "a pedal that bounces ends no take"
+    until(lambda: sitting.speak, sitting.poll)
+    pass_time(sitting, 0.1)
     sitting.retake()
     read_prompt(sitting)
     sitting.retake()

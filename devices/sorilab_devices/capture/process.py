@@ -84,6 +84,7 @@ def _capture(opening: Open, commands: "queue.SimpleQueue[object]", tell: Tell) -
     ring = Ring(rig.rate_hz, len(rig.inputs))
     device = find_device(listing_with(rig.device), rig.device, rig.host_api)
     stream = open_device(device, _request(rig), rig.options)
+    device = replace(device, simulated=device.simulated or stream.simulated)
     writer = Writer(opening.root, tell)
     cutter = Cutter(rig, stream, writer, tell)
     try:

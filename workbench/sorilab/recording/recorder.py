@@ -76,6 +76,13 @@ class Recorder:
         return bool(self._unended or self._saving)
 
     @property
+    def kept_s(self) -> float:
+        """For how long the light has said speak. It is right even if `poll` has not been called lately."""
+        if self.started_s is None or self.capture.ring is None:
+            return 0.0
+        return self.capture.ring.written / self.session.rig.rate_hz - self.started_s
+
+    @property
     def save_failure(self) -> str:
         """Why a take is still only a journal, if one is."""
         names = ", ".join(self.ledger.takes[key].name for key in self._unsaved)
@@ -119,7 +126,7 @@ class Recorder:
         if rejected:
             self._rejected.add(self.take.id)
         if self.started_s is not None:
-            self.aligner.note_take(self.monitor.carrier_levels_db(self.monitor.time_s - self.started_s))
+            self.aligner.note_take(self.monitor.carrier_levels_db(self.kept_s))
         self.capture.send(Stop())
         self.take = self.started_s = None
 
@@ -178,11 +185,12 @@ class Recorder:
     def _save(self, recording_id: str) -> Recording | None:
         if (recording := seal_take(self.project, recording_id)) is None:
             return None
-        self._sizes.append(self.project.content_path(recording).stat().st_size)
         self.keep(recording)
-        return check_recording(
-            self.project, recording, *([REJECTED] if recording_id in self._rejected else [])
-        )
+        further_flags = [REJECTED] if recording_id in self._rejected else []
+        checked = check_recording(self.project, recording, *further_flags)
+        if not checked.flags:  # False starts are short, and would promise too much room.
+            self._sizes.append(self.project.content_path(checked).stat().st_size)
+        return checked
 
     def _collect(self) -> list[Recording]:
         checked = []

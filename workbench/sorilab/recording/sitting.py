@@ -18,6 +18,8 @@ Phase = Literal["alarm", "reconnecting", "recording", "rig check", "break", "sum
 SPOKEN_S = 0.2
 SILENT_S = 1.2
 READING_S = 1.5
+# A second press this soon is a pedal that bounces, and would leave the prompt unread.
+BOUNCE_S = 0.3
 
 
 class Sitting:
@@ -83,7 +85,7 @@ class Sitting:
             self._spoken = False
             self.recorder.monitor.clipped[:] = False
             self.recorder.start(self.prompt)
-        elif phase == "recording":
+        elif phase == "recording" and (self.recorder.kept_s >= BOUNCE_S or self.recorder.capture.stalled):
             self._stop()
             self._advance()
             if self.hands_free and self.prompt:

@@ -90,7 +90,7 @@ def _wait(recorder: Recorder, seconds: float | None, progress: Progress) -> None
     while recorder.take:
         time.sleep(POLL_S)
         recorder.poll()
-        kept_s = recorder.monitor.time_s - (recorder.started_s or recorder.monitor.time_s)
+        kept_s = recorder.kept_s
         progress(kept_s / seconds if seconds else 0, f"Recording, {kept_s:.0f} s")
     progress(1, "Saving and checking")
 

@@ -96,8 +96,7 @@ class PromptStage(Stage):
 
     def tick(self) -> None:
         recorder = self.sitting.recorder
-        started_s = recorder.started_s
-        self.clock.setText("" if started_s is None else f"● {duration(recorder.monitor.time_s - started_s)}")
+        self.clock.setText("" if recorder.started_s is None else f"● {duration(recorder.kept_s)}")
 
     def _position(self) -> str:
         sitting = self.sitting

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ
 from sorilab.dsp.demodulation import real_signal
-from sorilab.dsp.stft import Stft
+from sorilab.dsp.framing import frames
 from sorilab.gui.theme import theme
 from sorilab.gui.widgets.plot import Plots
 from sorilab.gui.widgets.spectrogram import colour_table
@@ -20,9 +20,11 @@ SHOWN_HZ = 200
 # The scale is fixed, so that a weak receiver looks weak.
 LEVELS_DBFS = (-100.0, -20.0)
 WAVEFORM_BIN_SAMPLES = 160
-DOPPLER = Stft(400, 80, shape="hann")
+# The echoes lie within 60 Hz of a far stronger carrier, under the skirt of a plain Hann window.
+WINDOW = np.hanning(500).astype(np.float32) ** 2
+HOP_SAMPLES = 80
 # Frames that reach past either end hold a step, which would paint a bright stripe.
-EDGE_FRAMES = 3
+EDGE_FRAMES = 4
 
 
 class Scopes(Plots):
@@ -77,16 +79,17 @@ class Scopes(Plots):
 
     def _draw_spectrograms(self, band: NDArray[np.complex64], band_samples: int) -> None:
         # Frames keep their places in the stream, or the picture would shimmer as it scrolls.
-        stop = len(band) - band_samples % DOPPLER.hop_samples
-        length = SHOWN_S * BASEBAND_RATE_HZ + 2 * EDGE_FRAMES * DOPPLER.hop_samples
+        stop = len(band) - band_samples % HOP_SAMPLES
+        length = SHOWN_S * BASEBAND_RATE_HZ + 2 * EDGE_FRAMES * HOP_SAMPLES
         signals = real_signal(band[max(stop - length, 0) : stop])
-        if len(signals) <= 3 * EDGE_FRAMES * DOPPLER.hop_samples:
+        if len(signals) <= 3 * EDGE_FRAMES * HOP_SAMPLES:
             return
-        shifts_hz = DOPPLER.frequencies_hz(BASEBAND_RATE_HZ) - HALF_BAND_HZ
+        shifts_hz = np.fft.rfftfreq(len(WINDOW), 1 / BASEBAND_RATE_HZ) - HALF_BAND_HZ
         shown = np.abs(shifts_hz) <= SHOWN_HZ
         top_hz = shifts_hz[shown][-1] + (shifts_hz[1] - shifts_hz[0]) / 2
         for signal, image in zip(signals.T, self.spectrograms, strict=True):
-            spectra = DOPPLER.forward(signal)[EDGE_FRAMES:-EDGE_FRAMES, shown]
-            image.setImage(decibels(np.abs(spectra.T) * 2 / DOPPLER.window.sum()), levels=LEVELS_DBFS)
-            length_s = len(spectra) * DOPPLER.hop_samples / BASEBAND_RATE_HZ
+            framed = frames(signal, len(WINDOW), HOP_SAMPLES)[EDGE_FRAMES:-EDGE_FRAMES]
+            spectra = np.fft.rfft(framed * WINDOW)[:, shown]
+            image.setImage(decibels(np.abs(spectra.T) * 2 / WINDOW.sum()), levels=LEVELS_DBFS)
+            length_s = len(spectra) * HOP_SAMPLES / BASEBAND_RATE_HZ
             image.setRect(QRectF(-length_s, -top_hz, length_s, 2 * top_hz))
