@@ -2,7 +2,8 @@
 
     python -m tests.benchmarks.doppler_corpus PROJECT
 
-Three sessions are there to train on. The other two hold an unseen session and an unseen subject.
+The sessions ara_s1, dae_s1 and ara_s2 are there to train on.
+The other two hold an unseen session and an unseen subject.
 """
 
 import random
@@ -20,7 +21,6 @@ from sorilab_projects.records.prompts import Prompt
 
 # Voice, millimetres that the head is out of place, and sentences.
 SESSIONS = (("ara", 0, 110), ("dae", 0, 110), ("ara", 1.5, 100), ("ara", -2.5, 15), ("cora", 1, 15))
-TRAINING_SESSIONS = ("ara_s1", "dae_s1", "ara_s2")
 WHO = "Tom,Ruth,Jack,Meg,Bob,Sue,Vic,Pam,Zoe,Chad,Lee,Fay,Noel,Kim,Joy,Seth,Doug,Shawn,Will,Hugh"
 DID = "found,sold,washed,moved,kept,chose,threw,bought,hid,fixed,drew,packed,made,took,saw,lost,got,shook"
 WHAT_KIND = "blue,warm,thin,fresh,big,soft,plain,rough,green,cheap,round,damp,small,wide,dark,smooth,new,five"

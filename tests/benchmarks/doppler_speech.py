@@ -1,7 +1,8 @@
-"""The softsign LSTM's training step beside `torch.nn.LSTM`, and the memory that features take.
+"""The softsign LSTM's training step beside `torch.nn.LSTM`, the memory that features take, and mouthing.
 
 python -m tests.benchmarks.doppler_speech steps      # CPU time on one thread
 python -m tests.benchmarks.doppler_speech features   # 100 and then 1,000 simulated five-second takes
+    python -m tests.benchmarks.doppler_speech mouthed PROJECT MODEL
 """
 
 import resource
@@ -13,14 +14,17 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+import sorilab
 from sorilab.progress import SILENT
 from sorilab.training.arithmetic import quick_arithmetic
 from sorilab.training.data import MemoryClip, Side, Sound
+from sorilab.training.measures import measure
 from sorilab_devices.drivers.simulated.takes import simulate_take
 from sorilab_plugins.doppler_speech.material import frames_of
 from sorilab_plugins.doppler_speech.networks import Lstm
 from sorilab_plugins.doppler_speech.scales import REPRESENTATIONS
 from sorilab_projects.sound import to_floats
+from tests.benchmarks.doppler_corpus import SESSIONS, sentences
 
 
 class Peer(torch.nn.Module):
@@ -78,7 +82,19 @@ def features():
         print(f"{count:,} takes: {time.process_time() - started_s:.1f} s, at most {peak_mb:.0f} MB")
 
 
+def mouthed(project, name):
+    """The same seed moves the mouth in the same way, so the voiced take is the mouthed one's reference."""
+    engine, scores = sorilab.open_model(sorilab.open(project), name).engine, []
+    for seed, text in enumerate(sentences(sum(count for *_, count in SESSIONS) + 20)[-20:]):
+        voice = SESSIONS[seed % 2][0]
+        takes = [to_floats(simulate_take(text, voice, seed, faults).samples) for faults in ("", "quiet:120")]
+        true = Sound(takes[0][:, 0], 192_000).at(16_000)
+        made = (engine.apply(Sound(samples, 192_000)).audio.samples for samples in takes)
+        scores.append([measure(true, one, 16_000, ["stoi"]).values["stoi"] for one in made])
+    print("STOI of 20 simulated sentences: {:.3f} voiced, {:.3f} mouthed".format(*np.mean(scores, axis=0)))
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        {"steps": steps, "features": features}[sys.argv[1]]()
+        {"steps": steps, "features": features, "mouthed": mouthed}[sys.argv[1]](*sys.argv[2:])

@@ -13,6 +13,7 @@ from sorilab_plugins.doppler_speech import learning
 from sorilab_plugins.doppler_speech.distortion import mel_cepstral_distortion_db
 from sorilab_plugins.doppler_speech.material import holds_speech, levelled
 from sorilab_plugins.doppler_speech.measures import (
+    GROUPS,
     MCD,
     NEW_SESSION,
     NEW_SUBJECT,
@@ -103,7 +104,9 @@ class DopplerSpeech(Engine[DopplerSettings]):
         ]
         return [
             Figure(f"Spectrum at {time_s[loudest]:.2f} s", "Frequency (kHz)", "Level (dB)", spectra),
-            Figure("Error", "Time (s)", "Normalised RMSE", errors),
+            Figure(
+                f"Error, {GROUPS[self._prefixes(example.clip)[0]]}", "Time (s)", "Normalised RMSE", errors
+            ),
         ]
 
     def _output(self, name: str, sound: Sound) -> Output:

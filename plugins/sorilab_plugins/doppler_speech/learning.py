@@ -41,9 +41,7 @@ def learn(settings: DopplerSettings, data: Data, run: Run) -> Trained:
 
     def batcher(frames: Frames, places: Places, rng: np.random.Generator | None) -> tuple[Tensor, Tensor]:
         analysed, targets = frames.examples(places)
-        return scales.inputs(analysed, rng), torch.from_numpy(scales.speech.standardised(targets)).to(
-            best_device()
-        )
+        return scales.inputs(analysed, rng), scales.targets(targets)
 
     learners = {}
     for name in settings.networks:
@@ -70,9 +68,8 @@ def learn(settings: DopplerSettings, data: Data, run: Run) -> Trained:
     met = {sitting(clip) for side in data for clip in side.speech}.union(earlier.get("sessions", ()))
     weights = prefixed({name: learner.best for name, learner in learners.items()})
     figures = [_curves(learners)] if learners else []
-    return Trained(
-        weights | scales.arrays() | {"sessions": np.array(sorted(met)), "layout": layout}, scores, figures
-    )
+    known = {"sessions": np.array(sorted(met)), "layout": layout}
+    return Trained(weights | scales.arrays() | known, scores, figures)
 
 
 def training_s(settings: DopplerSettings, speech_s: float) -> float:

@@ -9,6 +9,9 @@ UNITS, LAYERS, CHANNELS = (640, 960, 1280, 1920), (2, 3, 4, 5), (1, 2, 3, 4)
 USUAL = {"units": 1920, "layers": 3, "channels": 4}
 QUICK_DIVISOR = 20
 QUICK = {"epochs": 12, "batch": 64}
+SCALED_DOWN = (
+    f"The networks have 1/{QUICK_DIVISOR} of the paper's units, and stand beside its full-sized ones."
+)
 MEAN, WRONG = "Control: the mean", "Control: wrong sentences"
 
 _TEST_RMSE = {
@@ -75,6 +78,5 @@ def study(size: Size) -> Study:
             Published(lstm, EPOCH_S, 1700),
         ),
         sentences=200 if size == "full" else 100,
-        notes=(f"The networks have 1/{divisor} of the paper's units, and stand beside its full-sized ones.",)
-        * (divisor > 1),
+        notes=(SCALED_DOWN,) if size == "quick" else (),
     )

@@ -1,4 +1,4 @@
-"""What a model knows of its training data besides its weights: the values' scales, and the sessions."""
+"""Between frames and a network: the chosen channels, and the training side's scales."""
 
 from collections.abc import Mapping
 
@@ -43,3 +43,6 @@ class Scales:
         moments = Moments(*(values[self.columns] for values in self.doppler))
         chosen = analysed.take(self.columns, axis=2)
         return torch.from_numpy(self.representation.inputs(chosen, moments, rng)).to(best_device())
+
+    def targets(self, speech: Floats) -> Tensor:
+        return torch.from_numpy(self.speech.standardised(speech)).to(best_device())

@@ -18,6 +18,7 @@ from sorilab_projects.records.recordings import Recording
 
 ECHO_SHIFT_HZ, ECHO_WINDOW_S, ECHO_COLUMNS = 260, 0.064, 600
 STILL_PERIODS = 301
+RINGING_S = 0.02  # of the demodulator, at both ends
 
 
 class Demonstration(NamedTuple):
@@ -66,8 +67,8 @@ def _echoes(receiver: Sound) -> Spectrogram:
     period = rate_hz // HALF_BAND_HZ
     periods = samples[: len(samples) // period * period].reshape(-1, period)
     moving = (periods - uniform_filter1d(periods, STILL_PERIODS, axis=0)).ravel()
-    # The demodulator rings at both ends.
-    moving[: rate_hz // 50] = moving[-rate_hz // 50 :] = 0
+    from_end_s = np.minimum(np.arange(len(moving)), np.arange(len(moving))[::-1]) / rate_hz
+    moving *= np.sin(np.pi / 2 * ((from_end_s - RINGING_S) / ECHO_WINDOW_S).clip(0, 1)) ** 2
     whole = spectrogram(moving, rate_hz, 0, len(samples) / rate_hz, ECHO_COLUMNS, ECHO_WINDOW_S)
     shown = np.abs(whole.frequencies_hz - HALF_BAND_HZ) < ECHO_SHIFT_HZ
     reach_hz = (whole.high_hz - whole.low_hz) * float(shown.mean()) / 2

@@ -14,7 +14,7 @@ from sorilab.gui.widgets.text import as_html
 
 LEVELS = 256
 COLUMNS = 1200
-AXIS_WIDTH = 52
+AXIS_WIDTH, TITLE_HEIGHT = 52, 20
 
 
 @cache
@@ -92,4 +92,6 @@ class Spectrograms(Plots):
         super().paint_theme()
         for plot, image in zip(self.plots, self._images, strict=True):
             image.setLookupTable(colour_table(theme().name))
-            plot.setTitle(plot.titleLabel.text, color=theme().text)
+            plot.setTitle(plot.titleLabel.text, color=theme().text, size="10pt")
+            plot.titleLabel.setMaximumHeight(TITLE_HEIGHT)
+            plot.layout.setRowFixedHeight(0, TITLE_HEIGHT)
