@@ -20,8 +20,9 @@ from sorilab_plugins.speech_detection.recipe.silero_weights import silero_weight
 from sorilab_plugins.speech_detection.refiner import untrained
 from sorilab_plugins.speech_detection.silero import Floats, Weights
 
-SCENES = 5000
-SCHEDULE = Schedule(steps=4000, learning_rate=3e-3)
+SCENES = 8000
+SCHEDULE = Schedule(steps=2000, learning_rate=3e-3)
+"""Two passes over the scenes. With six, the refiner learnt them by heart: add scenes before steps."""
 CREDITS_FILE = "speech_detector.txt"
 
 
