@@ -68,6 +68,8 @@ def test_a_claim_holds_only_when_its_whole_interval_does(gain, measure, share, v
     )
     claim = Claim("", "new", "old", measure, share=share)
     assert judge(claim, find_method("soft-decision"), scores, {})["verdict"] == verdict
+    in_units = claim._replace(share=0, margin=10 * share)
+    assert judge(in_units, find_method("soft-decision"), scores, {})["verdict"] == verdict
 
 
 def test_models_are_scored_on_the_same_unseen_cases_and_the_result_is_kept(trained):

@@ -216,6 +216,8 @@ class Claim(NamedTuple):
     measure: str
     noise: str = ""
     share: float = 0.0
+    margin: float = 0.0
+    """Like `share`, but in the measure's own unit. A negative one allows a loss."""
 
 
 class Published(NamedTuple):

@@ -44,7 +44,7 @@ def judge(claim: Claim, method: AnyMethod, scores: Sequence[Score], models: Mapp
     measures = MEASURES | {measure.key: measure for measure in method.measures}
     sign = 1 if measures[claim.measure].higher_is_better else -1
     bounds = (difference, difference) if low is None or high is None else (low, high)
-    least, most = sorted(sign * bound - claim.share * abs(worse.mean) for bound in bounds)
+    least, most = sorted(sign * bound - claim.margin - claim.share * abs(worse.mean) for bound in bounds)
     # One recording has no interval, and shows nothing either way.
     undecided = least <= 0 < most or (bool(rows) and low is None)
     verdict["verdict"] = OPEN if undecided else HELD if least > 0 else FAILED
