@@ -12,7 +12,7 @@ from sorilab.training.measures import measure
 from sorilab_plugins.long_term_prediction.codebook import Codebook, gains_db
 from sorilab_plugins.long_term_prediction.coder import Coder, Encoded, Plan
 from sorilab_plugins.long_term_prediction.front_end import Frames
-from sorilab_plugins.long_term_prediction.learning import GAIN, SIDES, in_turns
+from sorilab_plugins.long_term_prediction.learning import GAIN, SIDES
 from sorilab_plugins.long_term_prediction.settings import RATE_HZ
 
 SCORED_FRAMES, CEILING_FRAMES = 10_000, 1000
@@ -77,7 +77,7 @@ def _thinned(frames: Frames, most: int) -> Frames:
 
 def _excerpts(side: Side) -> Samples:
     """About `CODED_S` seconds, from the middle of as many speakers' clips as that allows."""
-    clips = in_turns(side)[: CODED_S // CODED_EACH_S]
+    clips = side.in_turns()[: CODED_S // CODED_EACH_S]
     half = CODED_S * RATE_HZ // len(clips) // 2
     voices = (clip.voice(RATE_HZ) for clip in clips)
     return np.concatenate([voice[max(len(voice) // 2 - half, 0) :][: 2 * half] for voice in voices])

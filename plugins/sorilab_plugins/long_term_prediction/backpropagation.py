@@ -17,13 +17,14 @@ LINEAR_ROUNDS = 10
 START_SLOPES = (0.25, 1.5)
 START_NOISE = 0.2
 MOMENTUM, SQUARES_MEMORY = 0.9, 0.99
+OPTIMISER = ("means", "squares", "multipliers", "steps")
 CEILING_ROUNDS = 10
 # Single precision must not round a network back over its bound.
 INSIDE_BOUND = 1 - 1e-5
 
 
 class NetworkCodebook(Codebook):
-    """`units` is (networks, hidden units, 4): each unit's three v, then its w. The rest is Adam's."""
+    """`units` is (networks, hidden units, 4): each unit's three v, then its w."""
 
     @classmethod
     def started(cls, settings: PredictionSettings, frames: Frames, rng: np.random.Generator) -> Arrays:
@@ -47,7 +48,7 @@ class NetworkCodebook(Codebook):
             room = np.maximum(settings.bound / gains**2 - 1, 1e-2) * slopes[0] ** 2
             used = np.square(units[:, 1:]).sum(axis=(1, 2), keepdims=True)
             units[:, 1:] *= np.sqrt(room / np.maximum(used, room))
-        return _at_rest(_bounded(units.astype(np.float32), settings.bound))
+        return {"units": _bounded(units.astype(np.float32), settings.bound)}
 
     def summarised(self, frames: Frames) -> Singles:
         return networks.padded(frames.rows(3) / self.scales(frames).astype(np.float32)[:, None, None])
@@ -59,9 +60,9 @@ class NetworkCodebook(Codebook):
     def refitted(self, summaries: Singles, cells: Indexes, left: Singles, pace: float) -> Self:
         """Adam on L = error + λ (‖W‖² ‖V‖² − α), with the error of each cell scaled to start at 1."""
         settings = self.settings
-        units, means, squares, multipliers, done = (
-            self.arrays[name] for name in ("units", "means", "squares", "multipliers", "steps")
-        )
+        units = self.arrays["units"]
+        at_rest = np.zeros((len(units), 1, 1), np.float32)
+        means, squares, multipliers, done = (self.arrays.get(name, at_rest) for name in OPTIMISER)
         shares = (1 / (left * _energies(summaries) * np.bincount(cells)[cells])).astype(np.float32)
         for step in range(1, settings.steps + 1):
             _, by_inner, by_outer = networks.gradients(summaries, cells, shares, *_split(units))
@@ -74,15 +75,13 @@ class NetworkCodebook(Codebook):
                 excess = bounds(units) - settings.bound
                 change = np.maximum(excess, 0) if settings.multiplier == "only-grows" else excess
                 multipliers = np.maximum(multipliers + settings.multiplier_rate * change, 0)
-        optimiser = {"means": means, "squares": squares, "multipliers": multipliers}
-        return self.with_arrays(
-            optimiser | {"units": _bounded(units, settings.bound), "steps": done + settings.steps}
-        )
+        optimiser = dict(zip(OPTIMISER, (means, squares, multipliers, done + settings.steps), strict=True))
+        return self.with_arrays(optimiser | {"units": _bounded(units, settings.bound)})
 
     def ceiling(self, summaries: Singles, cells: Indexes) -> Singles:
         """Each frame's network starts from the codebook's, and keeps the best that it reaches."""
         free = self.settings.model_copy(update={"bound": 0.0})
-        own = replace(self, settings=free, arrays=_at_rest(self.arrays["units"][cells]))
+        own = replace(self, settings=free, arrays={"units": self.arrays["units"][cells]})
         each, energies = np.arange(len(cells)), _energies(summaries)
         least = np.full(len(cells), np.inf, np.float32)
         for done in range(CEILING_ROUNDS + 1):
@@ -122,12 +121,6 @@ def _bounded(units: Singles, bound: float) -> Singles:
         return units
     allowed = bound * INSIDE_BOUND
     return (units * (allowed / np.maximum(bounds(units), allowed)) ** 0.25).astype(np.float32)
-
-
-def _at_rest(units: Singles) -> Arrays:
-    zeros = np.zeros_like(units)
-    each = zeros[:, :1, :1]
-    return {"units": units, "means": zeros, "squares": zeros, "multipliers": each, "steps": each}
 
 
 def _split(units: Singles) -> tuple[Singles, Singles]:

@@ -110,7 +110,8 @@ class Coder:
         return self._rebuilt(code, filter_codes, samples, np.zeros((0, FRAME_SAMPLES)))
 
     def _widths(self, cells: Indexes, residual_bits: int, sensitive: int) -> Indexes:
-        return residual_bits + ((cells != UNVOICED) & (self._ranks[cells] < sensitive)).astype(np.intp)
+        widths: Indexes = residual_bits + ((cells != UNVOICED) & (self._ranks[cells] < sensitive))
+        return widths
 
     def _rebuilt(self, code: Code, filter_codes: Indexes, samples: int, targets: Floats) -> Sound:
         filters = reflections.filters_of(filter_codes)

@@ -51,7 +51,8 @@ class Frames(NamedTuple):
         """(frames, 1 + taps, samples): e(n), then e(n − P − i) with i rising from −taps // 2."""
         delays = np.pad(self.lags[:, None] + np.arange(taps) - taps // 2, ((0, 0), (1, 0)))
         shifted = sliding_window_view(self.windows, FRAME_SAMPLES, axis=1)
-        return shifted[np.arange(len(delays))[:, None], PAST_SAMPLES - delays]
+        rows: Singles = shifted[np.arange(len(delays))[:, None], PAST_SAMPLES - delays]
+        return rows
 
 
 def joined(pieces: Sequence[Frames]) -> Frames:
@@ -91,9 +92,8 @@ class Analysis:
             pasts = sliding_window_view(_windows(self.speech, PAST_SAMPLES + ORDER), ORDER + 1, axis=1)
             whitened: Floats = np.einsum("tnk,tk->tn", pasts, self.filters[:, ::-1])
             return whitened.astype(np.float32)
-        return _windows(lpc.residual(self.speech, self.filters, FRAME_SAMPLES), PAST_SAMPLES).astype(
-            np.float32
-        )
+        residual = lpc.residual(self.speech, self.filters, FRAME_SAMPLES)
+        return _windows(residual, PAST_SAMPLES).astype(np.float32)
 
     @cached_property
     def voicing(self) -> Singles:
@@ -102,7 +102,7 @@ class Analysis:
         return peaks
 
     def voiced(self) -> NDArray[np.bool_]:
-        audible = np.abs(self.windows[:, PAST_SAMPLES:]).max(axis=1) > QUIETEST
+        audible: NDArray[np.bool_] = np.abs(self.windows[:, PAST_SAMPLES:]).max(axis=1) > QUIETEST
         return (self.voicing >= self.settings.voicing) & audible
 
     def frames(self, which: NDArray[np.bool_]) -> Frames:
@@ -124,7 +124,7 @@ def inside_speech(samples: NDArray[np.floating], labels: NDArray[np.int8]) -> ND
         loud: NDArray[np.bool_] = powers * len(powers) > powers.sum() * 10 ** (-SPEECH_RANGE_DB / 10)
         return loud
     speech = np.repeat(labels == 1, RATE_HZ // FRAMES_A_SECOND)[: len(samples)]
-    inside: NDArray[np.bool_] = _windows(np.pad(speech, (0, len(samples) - len(speech))), 0).all(axis=1)
+    inside: NDArray[np.bool_] = _windows(np.pad(speech, (0, len(samples) - len(speech))), 0).min(axis=1) > 0
     return inside
 
 

@@ -1,16 +1,13 @@
 """Training a codebook: gather voiced frames, then sort them into cells and refit until the gain settles."""
 
-from collections import defaultdict
-from itertools import zip_longest
-
 import numpy as np
 
 from sorilab.dsp.lpc import Floats
 from sorilab.progress import Progress
 from sorilab.training.contract import Arrays, Run
-from sorilab.training.data import Clip, Side
+from sorilab.training.data import Side
 from sorilab.wording import counted
-from sorilab_plugins.long_term_prediction.backpropagation import NetworkCodebook
+from sorilab_plugins.long_term_prediction.backpropagation import OPTIMISER, NetworkCodebook
 from sorilab_plugins.long_term_prediction.codebook import Codebook, blocks, gains_db
 from sorilab_plugins.long_term_prediction.front_end import Analysis, Frames, Indexes, joined
 from sorilab_plugins.long_term_prediction.line_spectra import LineSpectralCodebook
@@ -39,21 +36,15 @@ def opened(settings: PredictionSettings, weights: Arrays) -> Codebook:
 
 
 def weights_of(codebook: Codebook) -> Arrays:
-    return {**codebook.arrays, LEVEL: np.array(codebook.level)}
-
-
-def in_turns(side: Side) -> list[Clip]:
-    """The clips with the speakers taking turns, so that a limit on frames leaves out as few as it can."""
-    by_speaker = defaultdict(list)
-    for clip in side.speech:
-        by_speaker[clip.speaker].append(clip)
-    return [clip for turn in zip_longest(*by_speaker.values()) for clip in turn if clip]
+    """What a model keeps: not the optimiser's state, which only a checkpoint needs."""
+    kept = {name: array for name, array in codebook.arrays.items() if name not in OPTIMISER}
+    return kept | {LEVEL: np.array(codebook.level)}
 
 
 def gathered(side: Side, settings: PredictionSettings, wanted: int, run: Run, progress: Progress) -> Frames:
-    """Up to `wanted` voiced frames from inside the speech."""
+    """Up to `wanted` voiced frames from inside the speech, with the speakers taking turns."""
     pieces, count = [], 0
-    for clip in in_turns(side):
+    for clip in side.in_turns():
         progress(count / wanted, "Finding voiced frames")
         pieces.append(Analysis.of(clip.voice(RATE_HZ), settings).spoken_frames(clip.speech()))
         count += len(pieces[-1].lags)
@@ -84,7 +75,7 @@ def learnt(
     state = dict(run.resumed or {})
     history = list(state.pop("history", ()))
     # A time budget may have cut the gathering short at another frame than before.
-    lags = [state.pop(name, ()) for name in SIDES]
+    lags = [state.pop(name, np.zeros(0, np.intp)) for name in SIDES]
     now = [
         side._replace(lags=old) if len(old) == len(side.lags) else side
         for side, old in zip(sides, lags, strict=True)
@@ -107,7 +98,7 @@ def learnt(
             return codebook, np.array(history)
         codebook = codebook.refitted(summaries[0], *cells[0], 1 - done / settings.rounds)
         own = {name: side.lags for name, side in zip(SIDES, now, strict=True)}
-        run.checkpoint({**weights_of(codebook), **own, "history": np.array(history)})
+        run.checkpoint({**codebook.arrays, **weights_of(codebook), **own, "history": np.array(history)})
 
 
 def _started(frames: Frames, settings: PredictionSettings, run: Run) -> Codebook:
@@ -117,6 +108,8 @@ def _started(frames: Frames, settings: PredictionSettings, run: Run) -> Codebook
     fresh = kind(settings, arrays, float(np.median(rms)) if settings.level == "fixed" else 0.0)
     if run.start_from is None:
         return fresh
+    if kind is LineSpectralCodebook:
+        raise SorilabError("LBG makes a line-spectral codebook in one go, so it cannot be fine-tuned.")
     earlier = opened(settings, run.start_from)
     if _outline(earlier) != _outline(fresh):
         raise SorilabError(

@@ -9,17 +9,26 @@ ONE_BIT = ", 1 bit"
 PUBLISHED_DB = {"line-spectral 32": 4.03, BASELINE: 4.62, "network 32": 5.98, NETWORK: 6.34, BOUNDED: 6.2}
 GAIN, SNR, TRAINING_SNR = "gain_db", "coded_snr_db", "training_snr_db"
 
+# Codebooks that predict alike differ by up to about this much in the closed loop, by the luck of rounding.
+WORTHWHILE_DB = 0.1
 CLAIMS = (
     Claim("32 networks beat the paper's linear codebook", "network 32", "line-spectral 32", GAIN),
     Claim("64 networks beat the paper's linear codebook", NETWORK, BASELINE, GAIN),
-    Claim("They beat it by the paper's 37 % of its gain", NETWORK, BASELINE, GAIN, share=6.34 / 4.62 - 1),
-    Claim("64 networks beat a linear codebook that is chosen by error", NETWORK, FAIR, GAIN),
-    Claim("The preset best beats that linear codebook", "best 64", FAIR, GAIN),
-    Claim("α = 3 costs no more than the paper's 2.2 % of the gain", BOUNDED, NETWORK, GAIN, share=-0.022),
-    Claim("α = 3 pays in the closed loop, on held-out speakers", BOUNDED, NETWORK, SNR),
-    Claim("α = 3 pays in the closed loop, on training speakers", BOUNDED, NETWORK, TRAINING_SNR),
-    Claim("α = 3 pays at 1 bit, on held-out speakers", BOUNDED + ONE_BIT, NETWORK + ONE_BIT, SNR),
-    Claim("α = 3 pays at 1 bit, on training speakers", BOUNDED + ONE_BIT, NETWORK + ONE_BIT, TRAINING_SNR),
+    Claim("They beat it by the paper's 1.72 dB", NETWORK, BASELINE, GAIN, margin=1.72),
+    Claim("They beat a linear codebook that is chosen by error", NETWORK, FAIR, GAIN),
+    Claim("The preset best beats that codebook by 1 dB", "best 64", FAIR, GAIN, margin=1),
+    Claim("α = 3 costs at most the paper's 0.14 dB", BOUNDED, NETWORK, GAIN, margin=-0.14),
+    *(
+        Claim(
+            f"α = 3 adds {WORTHWHILE_DB} dB in the closed loop at {rate}, on {side} speakers",
+            BOUNDED + suffix,
+            NETWORK + suffix,
+            measure,
+            margin=WORTHWHILE_DB,
+        )
+        for rate, suffix in (("2 bits", ""), ("1 bit", ONE_BIT))
+        for side, measure in (("held-out", SNR), ("training", TRAINING_SNR))
+    ),
 )
 
 
@@ -64,4 +73,8 @@ def study(size: Size) -> Study:
         sentences=200 if size == "full" else 8,
         rate_hz=RATE_HZ,
         x_label="Sensitivity bound α",
+        notes=(
+            "Measures without “Training” in their title are of held-out speakers. The coder spends 2 bits "
+            "on each sample, unless the name says otherwise.",
+        ),
     )
