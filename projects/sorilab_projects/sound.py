@@ -17,6 +17,8 @@ Samples = NDArray[Any]  # (samples, channels) of int16, int32, float32 or float6
 
 CHUNK_SAMPLES = 1 << 16
 SLAB_SAMPLES = 8 * CHUNK_SAMPLES
+# In a sound file's comment, so that simulated sound does not come back as real.
+SIMULATED_MARK = "Simulated by Sorilab"
 PEAK_STRIDES = (128, 2048, 32768)
 
 

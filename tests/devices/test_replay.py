@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import soundfile
 
+import sorilab
 from sorilab_devices.contract import Request
 from sorilab_devices.discovery import open_device
 from sorilab_devices.drivers.replay import DRIVER
@@ -42,6 +43,17 @@ def test_a_folder_plays_in_order_and_can_loop(tmp_path):
     (tmp_path / "._a.wav").write_text("left by macOS")
     with replay(tmp_path, loop=True) as stream:
         np.testing.assert_array_equal(read(stream, 10_000), np.tile(SAMPLES, (2, 1)))
+
+
+def test_a_simulated_take_stays_simulated_through_export_and_replay(project, tmp_path):
+    def record(device, seconds, **options):
+        return sorilab.record(project, "S1", device, seconds, rig="microphone", options=options)
+
+    record("simulated", 1, speed=20)
+    sorilab.export_sounds(project, tmp_path / "out")
+    soundfile.write(tmp_path / "real.wav", SAMPLES, 48_000)
+    assert record("replay", 0.2, path=str(tmp_path / "out"), loop=True).simulated
+    assert not record("replay", 0.2, path=str(tmp_path / "real.wav"), loop=True).simulated
 
 
 def test_samples_never_come_before_their_time(tmp_path):

@@ -12,6 +12,7 @@ from pydantic import Field
 from sorilab_devices.contract import FULL_SCALE, Block, Device, Driver, Request
 from sorilab_devices.pacing import PacedOptions, PacedStream, block_samples
 from sorilab_projects.errors import SorilabError
+from sorilab_projects.sound import SIMULATED_MARK
 
 NAME = "replay"
 MOST_INPUTS = 64
@@ -50,6 +51,11 @@ def _require_fit(path: Path, request: Request) -> None:
         )
 
 
+def _is_simulated(path: Path) -> bool:
+    with soundfile.SoundFile(path) as file:
+        return SIMULATED_MARK in file.comment
+
+
 class ReplayStream(PacedStream):
     """The samples are those of the files, unchanged. A join between two files is a jump, like any gap."""
 
@@ -60,6 +66,7 @@ class ReplayStream(PacedStream):
         self._paths = _files(Path(options.path).expanduser())
         for path in self._paths:
             _require_fit(path, request)
+        self.simulated = any(map(_is_simulated, self._paths))
         self._request = request
         self._samples = self._read(options.loop)
         self._given = 0
