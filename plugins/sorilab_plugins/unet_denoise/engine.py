@@ -1,5 +1,6 @@
 """Training a noise remover, and applying it to sound of any rate."""
 
+import time
 from collections.abc import Mapping, Sequence
 from threading import Lock
 
@@ -8,15 +9,17 @@ import torch
 
 from sorilab.dsp.resampling import resample
 from sorilab.dsp.stft import power
+from sorilab.training.arithmetic import best_device, quick_arithmetic
 from sorilab.training.contract import Arrays, Engine, Figure, Output, Run, Trained
 from sorilab.training.data import Data, Example, Samples, Sound
 from sorilab.training.measures import measure
+from sorilab.training.shipped import shipped_weights
 from sorilab_plugins.unet_denoise import figures
-from sorilab_plugins.unet_denoise.built_in import built_in_weights
 from sorilab_plugins.unet_denoise.mask_network import BLOCK_FRAMES, MaskNetwork
-from sorilab_plugins.unet_denoise.network import Network, quick_arithmetic
+from sorilab_plugins.unet_denoise.mixtures import PATCH_SAMPLES, Batch
+from sorilab_plugins.unet_denoise.network import Network
 from sorilab_plugins.unet_denoise.paper_network import PaperNetwork
-from sorilab_plugins.unet_denoise.settings import DenoiseSettings
+from sorilab_plugins.unet_denoise.settings import BUILT_IN, DenoiseSettings
 from sorilab_plugins.unet_denoise.spectra import FREQUENCIES_HZ, HOP_SAMPLES, RATE_HZ, STFT
 from sorilab_plugins.unet_denoise.training import Training
 
@@ -29,7 +32,7 @@ def new_network(settings: DenoiseSettings, seed: int = 0) -> Network:
     with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         network = MaskNetwork(settings.cutoff_hz) if settings.network == "mask" else PaperNetwork(settings)
-    return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    return network.to(best_device())
 
 
 class Denoiser(Engine[DenoiseSettings]):
@@ -42,7 +45,7 @@ class Denoiser(Engine[DenoiseSettings]):
     def train(cls, settings: DenoiseSettings, data: Data, run: Run) -> Trained:
         network = new_network(settings, run.seed)
         if run.start_from or settings.from_built_in:
-            network.load(run.start_from or built_in_weights())
+            network.load(run.start_from or shipped_weights(BUILT_IN))
         training = Training(network, settings, data, run)
         training.finish()
         best = training.best
@@ -56,6 +59,16 @@ class Denoiser(Engine[DenoiseSettings]):
             *figures.by_epoch(training.history, settings.epoch_steps),
         ]
         return Trained(training.best_weights, scores, plots)
+
+    @classmethod
+    def training_s(cls, settings: DenoiseSettings, speech_s: float) -> float:
+        """From the second of two trial updates, since the first also prepares the kernels."""
+        network = new_network(settings)
+        sounds = np.random.default_rng(0).standard_normal((2, settings.patches, PATCH_SAMPLES), np.float32)
+        for _ in range(2):
+            started_s = time.perf_counter()
+            network.loss(Batch(*sounds)).backward()
+        return (time.perf_counter() - started_s) * settings.epochs * settings.epoch_steps
 
     def apply(self, sound: Sound) -> Output:
         """Keeps the rate. What lies above the network's 8 kHz is turned down as much as 6 to 7.4 kHz is."""

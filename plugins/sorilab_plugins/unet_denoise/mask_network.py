@@ -9,9 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sorilab.training.arithmetic import quick_arithmetic
 from sorilab_plugins.unet_denoise.mask_loss import MaskLoss
 from sorilab_plugins.unet_denoise.mixtures import Batch
-from sorilab_plugins.unet_denoise.network import Network, quick_arithmetic
+from sorilab_plugins.unet_denoise.network import Network
 from sorilab_plugins.unet_denoise.spectra import EDGE_SAMPLES, inner_sound, powers, sliding_mean
 
 FINE_BINS = 96

@@ -24,11 +24,6 @@ def low_pass(cutoff_hz: int) -> Samples:
     return np.asarray(0.5 - 0.5 * np.sin(np.pi * across), np.float32)
 
 
-def quick_arithmetic() -> torch.autocast:
-    """bfloat16 on a processor with instructions for it, where it doubles the speed. Elsewhere it crawls."""
-    return torch.autocast("cpu", torch.bfloat16, bool(torch.cpu.get_capabilities().get("avx512_bf16")))
-
-
 class Network(nn.Module, ABC):
     """Maps (batch, frames, bins) noisy spectra to those of the speech alone."""
 

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from sorilab.training.arithmetic import quick_arithmetic
 from sorilab.training.contract import Arrays
-from sorilab_plugins.unet_denoise.network import Network, quick_arithmetic
+from sorilab_plugins.unet_denoise.network import Network
 
 MOMENTUM = 0.93
 WEIGHT_DECAY = 0.04

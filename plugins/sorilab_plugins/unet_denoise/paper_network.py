@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sorilab.training.arithmetic import quick_arithmetic
 from sorilab_plugins.unet_denoise.mixtures import Batch
-from sorilab_plugins.unet_denoise.network import Network, quick_arithmetic
+from sorilab_plugins.unet_denoise.network import Network
 from sorilab_plugins.unet_denoise.settings import DenoiseSettings
 from sorilab_plugins.unet_denoise.spectra import powers, sliding_mean
 

@@ -1,9 +1,16 @@
 """The description of U-Net noise removal."""
 
 from sorilab.training.contract import Engine, Measure, Method, Needs
-from sorilab_plugins.unet_denoise.built_in import built_in_weights
+from sorilab.training.shipped import shipped_weights
 from sorilab_plugins.unet_denoise.paper import study
-from sorilab_plugins.unet_denoise.settings import BEST, FOUR_STEP, FROM_SCRATCH, THREE_STEP, DenoiseSettings
+from sorilab_plugins.unet_denoise.settings import (
+    BEST,
+    BUILT_IN,
+    FOUR_STEP,
+    FROM_SCRATCH,
+    THREE_STEP,
+    DenoiseSettings,
+)
 
 
 def _load() -> type[Engine[DenoiseSettings]]:
@@ -33,5 +40,5 @@ METHOD = Method(
     ),
     study=study,
     # It carries the settings of `best`, which are those for starting from it.
-    built_in={"denoise": lambda: _load()(BEST, built_in_weights())},
+    built_in={BUILT_IN: lambda: _load()(BEST, shipped_weights(BUILT_IN))},
 )

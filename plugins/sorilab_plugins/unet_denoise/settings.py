@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from sorilab.training.contract import ADVANCED, Settings
 
+BUILT_IN = "denoise"
 NO_CUTOFF_HZ = 8000
 PAPER_CUTOFF_HZ = 5500
 

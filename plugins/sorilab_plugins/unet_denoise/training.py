@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from sorilab.training.contract import Arrays, Run
+from sorilab.training.contract import Arrays, Run, part_of, prefixed
 from sorilab.training.data import Data
 from sorilab_plugins.unet_denoise.mixtures import Batch, Mixtures
 from sorilab_plugins.unet_denoise.network import Network
@@ -123,19 +123,14 @@ class Training:
             "best": self.best_weights,
             "optimiser": self._optimiser.arrays(),
         }
-        named = {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
         position = {"step": self._step, "losses": self._losses, "history": self.history}
-        return named | {name: np.array(value) for name, value in position.items()}
+        return prefixed(parts) | {name: np.array(value) for name, value in position.items()}
 
     def _resume(self, state: Arrays) -> None:
-        self._network.load(_part(state, "now."))
-        self._optimiser.load(_part(state, "optimiser."))
-        self.best_weights = _part(state, "best.")
+        self._network.load(part_of(state, "now"))
+        self._optimiser.load(part_of(state, "optimiser"))
+        self.best_weights = part_of(state, "best")
         self._step, self._losses = int(state["step"]), state["losses"].tolist()
         self.history = [Epoch(*row) for row in state["history"].tolist()]
         for epoch in self.history:
             self._plot(epoch)
-
-
-def _part(state: Arrays, prefix: str) -> Arrays:
-    return {name.removeprefix(prefix): array for name, array in state.items() if name.startswith(prefix)}

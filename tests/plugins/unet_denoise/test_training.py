@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from sorilab.progress import Cancelled, Point, Progress
 from sorilab.training.contract import Run
 from sorilab.training.data import Sound
+from sorilab.training.shipped import shipped_weights
 from sorilab_plugins.unet_denoise import figures, mixtures, training
-from sorilab_plugins.unet_denoise.built_in import built_in_weights
 from sorilab_plugins.unet_denoise.engine import Denoiser
 from sorilab_plugins.unet_denoise.paper import study
 from sorilab_plugins.unet_denoise.settings import BEST, FOUR_STEP, FROM_SCRATCH, DenoiseSettings
@@ -68,18 +68,18 @@ def test_a_resumed_run_gives_the_very_model_of_an_unbroken_one(preset):
 
 def test_a_spent_budget_returns_the_built_in_model_unharmed():
     trained = Denoiser.train(BEST, data(), Run(budget_s=1, started_s=time.monotonic() - 2))
-    np.testing.assert_equal(trained.weights, built_in_weights())
+    np.testing.assert_equal(trained.weights, shipped_weights("denoise"))
 
 
 def test_fine_tuning_that_only_does_harm_is_not_kept(monkeypatch):
     monkeypatch.setattr(training, "WARM_UP_STEPS", 1)
     trained = Denoiser.train(short(BEST, 1, 4, learning_rate=0.1), data(), Run())
-    np.testing.assert_equal(trained.weights, built_in_weights())
+    np.testing.assert_equal(trained.weights, shipped_weights("denoise"))
 
 
 def test_weights_of_another_network_are_refused():
     with pytest.raises(SorilabError, match="another network"):
-        Denoiser.train(FOUR_STEP, data(), Run(start_from=built_in_weights()))
+        Denoiser.train(FOUR_STEP, data(), Run(start_from=shipped_weights("denoise")))
 
 
 @pytest.mark.parametrize("values", [{"lowest_snr_db": 30}, {"from_built_in": True}, {"cutoff_hz": 9000}])
