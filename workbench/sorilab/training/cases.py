@@ -168,7 +168,7 @@ def _scored(model: OpenModel | None, example: Example, keys: Sequence[str]) -> S
         clean = example.clean
         common = [key for key in keys if key in MEASURES]
         scores = measure(clean.samples, fitted(audio, clean, clean.rate_hz), clean.rate_hz, common)
-    for key in own.keys() & keys:
+    for key in filter(own.__contains__, keys):
         if math.isfinite(own[key]):
             scores.values[key] = float(own[key])
         else:
