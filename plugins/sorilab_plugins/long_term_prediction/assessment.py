@@ -106,7 +106,7 @@ def _sensitivity_figure(bounds: Floats, measured: Floats, alpha: float) -> Figur
     ]
     if alpha:
         curves.append(Curve("α", places[[0, -1]], _decibels(np.full(2, alpha))))
-    return Figure("Sensitivities", "Predictor, least sensitive first", "Sensitivity (dB)", curves)
+    return Figure("Sensitivities", "Predictor, by its bound", "Sensitivity ρ (dB)", curves)
 
 
 def _decibels(sensitivities: Floats) -> Floats:

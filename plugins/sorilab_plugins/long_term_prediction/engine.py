@@ -10,7 +10,7 @@ from sorilab_plugins.long_term_prediction.assessment import assessed, coded_snr_
 from sorilab_plugins.long_term_prediction.codebook import gains_db
 from sorilab_plugins.long_term_prediction.coder import Coder, Encoded
 from sorilab_plugins.long_term_prediction.front_end import Analysis
-from sorilab_plugins.long_term_prediction.residuals import residual_figures
+from sorilab_plugins.long_term_prediction.residuals import residual_figure
 from sorilab_plugins.long_term_prediction.settings import RATE_HZ, PredictionSettings
 from sorilab_projects import SorilabError
 
@@ -68,4 +68,4 @@ class LongTermPrediction(Engine[PredictionSettings]):
         return values
 
     def explain(self, example: Example) -> Sequence[Figure]:
-        return residual_figures(self.codebook, example.given.at(RATE_HZ))
+        return [residual_figure(self.codebook, example.given.at(RATE_HZ))]

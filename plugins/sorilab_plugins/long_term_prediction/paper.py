@@ -74,7 +74,7 @@ def study(size: Size) -> Study:
         rate_hz=RATE_HZ,
         x_label="Sensitivity bound α",
         notes=(
-            "Measures without “Training” in their title are of held-out speakers. The coder spends 2 bits "
-            "on each sample, unless the name says otherwise.",
+            "Gain and segmental SNR are of held-out speakers unless called Training. ρ is the sensitivity. "
+            "The coder spends 2 bits on each sample, unless the name says otherwise.",
         ),
     )

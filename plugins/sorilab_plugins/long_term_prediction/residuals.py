@@ -4,24 +4,23 @@ import numpy as np
 
 from sorilab.training.contract import Curve, Figure
 from sorilab.training.data import Samples
-from sorilab_plugins.long_term_prediction.codebook import Codebook, gains_db
+from sorilab_plugins.long_term_prediction.codebook import Codebook
 from sorilab_plugins.long_term_prediction.front_end import PAST_SAMPLES, QUIETEST, Analysis
 from sorilab_plugins.long_term_prediction.settings import FRAME_SAMPLES, RATE_HZ
 
-SHOWN_FRAMES = 4
+SHOWN_FRAMES = 3
 
 
-def residual_figures(codebook: Codebook, samples: Samples) -> list[Figure]:
-    """The loudest voiced 90 ms of 8 kHz sound, whatever its gain, and the gain of every voiced frame."""
+def residual_figure(codebook: Codebook, samples: Samples) -> Figure:
+    """The three loudest voiced frames in a row of 8 kHz sound, whatever its gain."""
     analysis = Analysis.of(samples, codebook.settings)
     voiced = analysis.voiced()
     if not voiced.any():
-        return [Figure("Residuals: this clip has no voiced frame", "Time (s)", "Amplitude")]
+        return Figure("This clip has no voiced frame", "Time (s)", "Amplitude")
     frames = analysis.frames(voiced)
-    choice = codebook.choose(frames)
     residual = analysis.windows[:, PAST_SAMPLES:]
     final = residual.copy()
-    final[voiced] -= codebook.predictions(frames, choice)
+    final[voiced] -= codebook.predictions(frames, codebook.choose(frames))
     loudness = voiced * np.log1p(np.abs(residual).mean(axis=1) / QUIETEST)
     start = FRAME_SAMPLES * int(np.convolve(loudness, np.ones(SHOWN_FRAMES), "valid").argmax())
     shown = np.arange(start, min(start + SHOWN_FRAMES * FRAME_SAMPLES, len(samples)))
@@ -34,12 +33,4 @@ def residual_figures(codebook: Codebook, samples: Samples) -> list[Figure]:
         Curve("LPC residual", times_s, before / peak + 2),
         Curve("Final residual", times_s, after / peak),
     ]
-    gains = np.full(len(voiced), np.nan)
-    gains[voiced] = gains_db(choice.left)
-    edges_s = np.repeat(np.arange(len(voiced) + 1), 2)[1:-1] * FRAME_SAMPLES / RATE_HZ
-    return [
-        Figure("Speech and its residuals", "Time (s)", "Amplitude (stacked)", stacked),
-        Figure(
-            "Voiced frames", "Time (s)", "Prediction gain (dB)", [Curve("", edges_s, np.repeat(gains, 2))]
-        ),
-    ]
+    return Figure("Speech and its residuals", "Time (s)", "Amplitude (stacked)", stacked)
