@@ -9,7 +9,7 @@ CUTOFFS_HZ = {
     "full": tuple(range(2000, NO_CUTOFF_HZ + 1, 500)),
 }
 LENGTHS = {"quick": {"epochs": 2, "epoch_steps": 150}, "full": {}}
-NOTES = {
+QUICK_NOTE = "These networks train for a thirtieth of the full study's updates, and have not converged."
     "quick": ("These networks train for a thirtieth of the paper's 90 epochs, and have not converged.",),
     "full": (),
 }
@@ -58,6 +58,6 @@ def study(size: Size) -> Study:
         ),
         published=(Published(four_step, "paper_snr_db", 6.16),),
         sentences=10 if size == "full" else 2,
-        notes=NOTES[size],
+        notes=(QUICK_NOTE,) if size == "quick" else (),
         x_label="Cut-off (Hz)",
     )
