@@ -10,9 +10,6 @@ CUTOFFS_HZ = {
 }
 LENGTHS = {"quick": {"epochs": 2, "epoch_steps": 150}, "full": {}}
 QUICK_NOTE = "These networks train for a thirtieth of the full study's updates, and have not converged."
-    "quick": ("These networks train for a thirtieth of the paper's 90 epochs, and have not converged.",),
-    "full": (),
-}
 
 
 def _name(activation: str, cutoff_hz: int) -> str:
