@@ -14,8 +14,6 @@ from sorilab_plugins.long_term_prediction.residuals import residual_figure
 from sorilab_plugins.long_term_prediction.settings import RATE_HZ, PredictionSettings
 from sorilab_projects import SorilabError
 
-VALIDATION_FRAMES = 3000
-
 
 class LongTermPrediction(Engine[PredictionSettings]):
     """A codebook of predictors, and the coder around it. Its sound is what a decoder would play."""
@@ -30,11 +28,9 @@ class LongTermPrediction(Engine[PredictionSettings]):
     @classmethod
     def train(cls, settings: PredictionSettings, data: Data, run: Run) -> Trained:
         part = run.progress.part
-        validation = learning.gathered(data.validation, settings, VALIDATION_FRAMES, run, part(0, 0.05))
-        training = learning.gathered(data.train, settings, settings.frames, run, part(0.05, 0.3))
-        learning.require_enough(training, validation, settings)
-        codebook, history = learning.learnt((training, validation), settings, run, part(0.3, 0.9))
-        scores, figures = assessed(codebook, (training, validation), data, history, part(0.9, 1))
+        frames = learning.both_sides(data, settings, run, part(0, 0.3))
+        codebook, history = learning.learnt(frames, settings, run, part(0.3, 0.9))
+        scores, figures = assessed(codebook, frames, data, history, part(0.9, 1))
         return Trained(learning.weights_of(codebook), scores, figures)
 
     def encode(

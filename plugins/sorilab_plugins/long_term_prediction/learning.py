@@ -5,7 +5,7 @@ import numpy as np
 from sorilab.dsp.lpc import Floats
 from sorilab.progress import Progress
 from sorilab.training.contract import Arrays, Run
-from sorilab.training.data import Side
+from sorilab.training.data import Data, Side
 from sorilab.wording import counted
 from sorilab_plugins.long_term_prediction.backpropagation import OPTIMISER, NetworkCodebook
 from sorilab_plugins.long_term_prediction.codebook import Codebook, blocks, gains_db
@@ -22,6 +22,7 @@ KINDS: dict[str, type[Codebook]] = {
     "line-spectral": LineSpectralCodebook,
 }
 FEWEST_FRAMES_EACH = 8
+VALIDATION_FRAMES = 3000
 LAG_ROUNDS = (2, 9)
 SETTLED_DB, SETTLED_ROUNDS = 0.001, 3
 GATHERING_BUDGET, LEARNING_BUDGET = 0.4, 0.75
@@ -48,12 +49,26 @@ def gathered(side: Side, settings: PredictionSettings, wanted: int, run: Run, pr
         progress(count / wanted, "Finding voiced frames")
         pieces.append(Analysis.of(clip.voice(RATE_HZ), settings).spoken_frames(clip.speech()))
         count += len(pieces[-1].lags)
-        if count >= wanted or (count >= _fewest(settings) and run.spent() > GATHERING_BUDGET):
+        hurried = not run.resumed and run.spent() > GATHERING_BUDGET
+        if count >= wanted or (hurried and count >= _fewest(settings)):
             break
     return joined(pieces).take(slice(wanted))
 
 
-def require_enough(training: Frames, validation: Frames, settings: PredictionSettings) -> None:
+def both_sides(
+    data: Data, settings: PredictionSettings, run: Run, progress: Progress
+) -> tuple[Frames, Frames]:
+    """The training and validation frames. A resumed run takes as many as it had, whatever its budget."""
+    wanted = (
+        [len(run.resumed[name]) for name in SIDES] if run.resumed else [settings.frames, VALIDATION_FRAMES]
+    )
+    validation = gathered(data.validation, settings, wanted[1], run, progress.part(0, 0.15))
+    training = gathered(data.train, settings, wanted[0], run, progress.part(0.15, 1))
+    _require_enough(training, validation, settings)
+    return training, validation
+
+
+def _require_enough(training: Frames, validation: Frames, settings: PredictionSettings) -> None:
     count = len(training.lags)
     if not count or not len(validation.lags):
         raise SorilabError(
@@ -74,12 +89,7 @@ def learnt(
     """The codebook, and the (rounds + 1, 2) mean gains of both sides before each round and after the last."""
     state = dict(run.resumed or {})
     history = list(state.pop("history", ()))
-    # A time budget may have cut the gathering short at another frame than before.
-    lags = [state.pop(name, np.zeros(0, np.intp)) for name in SIDES]
-    now = [
-        side._replace(lags=old) if len(old) == len(side.lags) else side
-        for side, old in zip(sides, lags, strict=True)
-    ]
+    now = [side._replace(lags=state.pop(name, side.lags)) for name, side in zip(SIDES, sides, strict=True)]
     codebook = opened(settings, state) if state else _started(sides[0], settings, run)
     summaries = [codebook.all_summarised(side) for side in now]
     while True:

@@ -164,3 +164,13 @@ def test_a_network_that_is_fine_tuned_under_a_bound_meets_it():
         ]
         <= 2
     )
+
+
+def test_a_time_budget_cuts_the_gathering_short_but_not_that_of_a_resumed_run():
+    states, own = [], settings_for("linear")
+    whole = LongTermPrediction.train(own, data(), Run(checkpoint=states.append)).scores["voiced_frames"]
+    hurried, resumed = (
+        LongTermPrediction.train(own, data(), Run(budget_s=1e-6, resumed=state)).scores["voiced_frames"]
+        for state in (None, states[0])
+    )
+    assert 64 <= hurried < resumed == whole
