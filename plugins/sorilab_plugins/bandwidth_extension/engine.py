@@ -6,7 +6,7 @@ import numpy as np
 
 from sorilab.dsp.telephone import NARROW_HZ, received
 from sorilab.training.contract import Engine, Figure, Output, Run, Trained
-from sorilab.training.data import Data, Example, Sound
+from sorilab.training.data import FRAMES_A_SECOND, Data, Example, Sound
 from sorilab_plugins.bandwidth_extension import network
 from sorilab_plugins.bandwidth_extension.bands import (
     HIGH_BINS,
@@ -81,7 +81,8 @@ class Extender(Engine[ExtensionSettings]):
             estimator = HmmEstimator.from_arrays(self.weights)
             weights, means, _ = estimator.model.mixtures
             [(_, alphas)] = estimator.estimates([mfccs(low)])
-            figures.append(states_figure(alphas, np.sum(weights * means[..., MFCCS], axis=0)))
+            gains = np.sum(weights * means[..., MFCCS], axis=0)
+            figures.append(states_figure(alphas, gains, len(true_db) / FRAMES_A_SECOND))
         return figures
 
     def _vectors(self, low: LowBand) -> Floats:

@@ -66,8 +66,8 @@ class Forward(NamedTuple):
 
 
 def groups(sequences: Sequence[Floats], gaussians: int) -> Iterator[Group]:
-    """Sequences of like length, as many at a time as fit a fixed memory. Empty ones are left out."""
-    waiting = sorted((n for n, one in enumerate(sequences) if len(one)), key=lambda n: -len(sequences[n]))
+    """Sequences of like length, as many at a time as fit a fixed memory."""
+    waiting = sorted(range(len(sequences)), key=lambda n: -len(sequences[n]))
     while waiting:
         longest = sequences[waiting[0]]
         count = max(min(GROUP_CELLS // gaussians, GROUP_FRAMES) // len(longest), 1)
@@ -148,7 +148,7 @@ def estimates(model: Hmm, sequences: Sequence[Floats]) -> list[tuple[Floats, Flo
     known = sequences[0].shape[1]
     gaussians = model.mixtures.weights.size
     targets = model.mixtures.means[..., known:].reshape(gaussians, -1).astype(sequences[0].dtype)
-    made: list[tuple[Floats, Floats]] = [(targets[:0], np.zeros((0, len(model.initial))))] * len(sequences)
+    made: dict[int, tuple[Floats, Floats]] = {}
     for members, frames, present in groups(sequences, gaussians):
         found = emissions(model.mixtures.marginal(slice(known)), powers(frames))
         alphas = forward(model, found.log_likelihoods, present).alphas
@@ -156,4 +156,4 @@ def estimates(model: Hmm, sequences: Sequence[Floats]) -> list[tuple[Floats, Flo
         values = np.concatenate(blocks).reshape(*present.shape, -1)
         for place, member in enumerate(members):
             made[member] = values[present[:, place], place], alphas[present[:, place], place]
-    return made
+    return [made[member] for member in range(len(sequences))]

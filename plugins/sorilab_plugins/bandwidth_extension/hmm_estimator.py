@@ -36,23 +36,17 @@ class HmmEstimator(NamedTuple):
     step: int
 
     def estimates(self, inputs: Sequence[Floats]) -> list[tuple[Floats, Floats]]:
-        """For each (frames, 10) x: the (frames, 11) estimate of y, and the (frames, states) α.
+        """For each (frames, 10) x: the (frames, 11) estimate of y, and the (steps, states) α.
 
-        `step` chains take the frames in turn, so every 10 ms has an estimate, and each is causal.
+        The frames between two steps lie on the line between those steps' estimates.
         """
-        chains = [
-            (x[phase :: self.step] - self.centre[:MFCCS]) / self.spread[:MFCCS]
-            for x in inputs
-            for phase in range(self.step)
-        ]
-        found = iter(estimates(self.model, chains))
+        chains = [(x[:: self.step] - self.centre[:MFCCS]) / self.spread[:MFCCS] for x in inputs]
         made = []
-        for x in inputs:
-            vectors = np.empty((len(x), len(self.centre) - MFCCS), np.float32)
-            alphas = np.empty((len(x), len(self.model.initial)), np.float32)
-            for phase in range(self.step):
-                vectors[phase :: self.step], alphas[phase :: self.step] = next(found)
-            made.append((vectors * self.spread[MFCCS:] + self.centre[MFCCS:], alphas))
+        for x, (values, alphas) in zip(inputs, estimates(self.model, chains), strict=True):
+            places = np.arange(len(x)) / self.step
+            vectors = np.column_stack([np.interp(places, np.arange(len(values)), one) for one in values.T])
+            vectors = vectors * self.spread[MFCCS:] + self.centre[MFCCS:]
+            made.append((vectors.astype(np.float32), alphas.astype(np.float32)))
         return made
 
     def arrays(self) -> Arrays:

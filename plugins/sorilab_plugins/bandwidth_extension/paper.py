@@ -62,7 +62,7 @@ def study(size: Size) -> Study:
                 for one in COMPARED
             ),
             Claim(
-                "In-between training oscillates more than Baum-Welch",
+                "The in-between training oscillates",
                 middle.name("baum-welch"),
                 middle.name("in-between"),
                 "falls",

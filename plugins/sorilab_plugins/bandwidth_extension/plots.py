@@ -63,7 +63,7 @@ def envelope_figures(low: LowBand, true_db: Floats, estimated_db: Floats) -> lis
     ]
 
 
-def states_figure(alphas: Floats, gains_db: Values) -> Figure:
-    """The (frames, states) α, with the states in the order of their high band's gain."""
-    picture = Picture(alphas[:, gains_db.argsort()], len(alphas) / FRAMES_A_SECOND, alphas.shape[1])
+def states_figure(alphas: Floats, gains: Values, seconds: float) -> Figure:
+    """The (steps, states) α, with the states in the order of their high band's gain."""
+    picture = Picture(alphas[:, gains.argsort()], seconds, alphas.shape[1])
     return Figure("State probabilities", "Time (s)", "State, by gain", picture=picture)

@@ -89,14 +89,15 @@ def test_the_estimate_is_the_mean_given_the_frames_so_far():
         np.testing.assert_allclose(alphas[last], chances)
 
 
-def test_a_chain_of_20_ms_estimates_every_frame_and_never_looks_ahead():
+def test_a_chain_of_20_ms_never_looks_ahead_and_the_frames_between_are_interpolated():
     estimator = HmmEstimator(random_model(4, 2, 21), np.ones(21), np.full(21, 2.0), step=2)
     [x] = sequences_of([31], 10)
-    (whole, _), (start, _), (lone, _) = estimator.estimates([x, x[:20], x[:1]])
-    np.testing.assert_allclose(start, whole[:20], atol=1e-5)
+    (whole, _), (start, _), (lone, _) = estimator.estimates([x, x[:21], x[:1]])
+    np.testing.assert_allclose(start, whole[:21], atol=1e-5)
     np.testing.assert_allclose(lone, whole[:1], atol=1e-5)
-    [(odd, _)] = hmm.estimates(estimator.model, [(x[1::2] - 1) / 2])
-    np.testing.assert_allclose(whole[1::2], 2 * odd + 1, atol=1e-5)
+    [(steps, _)] = hmm.estimates(estimator.model, [(x[::2] - 1) / 2])
+    np.testing.assert_allclose(whole[::2], 2 * steps + 1, atol=1e-5)
+    np.testing.assert_allclose(whole[1::2], steps[:-1] + steps[1:] + 1, atol=1e-5)
 
 
 def test_the_in_between_training_takes_states_from_y_and_mixtures_from_z():
