@@ -67,6 +67,7 @@ def study_figures(
         for x_label, x in places.items():
             if x is not None:
                 points[row.measure, row.noise or "", x_label][name].append((x, row.mean))
+    in_order = sorted(points.items(), key=lambda item: design.measures.index(item[0][0]))
     return [
         Figure(
             f"{titles[key]}, {noise} noise" if noise else titles[key],
@@ -74,7 +75,7 @@ def study_figures(
             titles[key],
             [Curve(name, *np.array(sorted(values)).T) for name, values in curves.items()],
         )
-        for (key, noise, x_label), curves in points.items()
+        for (key, noise, x_label), curves in in_order
     ]
 
 

@@ -20,13 +20,13 @@ from sorilab.training.contract import Curve, Figure
 SYMBOLS = ("o", "s", "t", "d", "t1", "x", "+")
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 MOST_MARKS, MOST_DASHED_POINTS = 30, 300
-LOWEST_PLOT = 210
+LOWEST_PLOT, LEGEND_ROW = 210, 20
 
 
 class FigurePlot(Plots):
     def __init__(self, figure: Figure) -> None:
         super().__init__(figure.title)
-        self.setMinimumHeight(LOWEST_PLOT)
+        self.setMinimumHeight(LOWEST_PLOT + LEGEND_ROW * (len(figure.curves) // 2))
         self.plot = self.add_plot(figure.x_label, figure.y_label)
         self.plot.showGrid(x=True, y=True, alpha=0.12)
         self.plot.setMouseEnabled(x=False, y=False)
