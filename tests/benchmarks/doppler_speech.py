@@ -1,7 +1,7 @@
 """The softsign LSTM's training step beside `torch.nn.LSTM`, the memory that features take, and mouthing.
 
-python -m tests.benchmarks.doppler_speech steps      # CPU time on one thread
-python -m tests.benchmarks.doppler_speech features   # 100 and then 1,000 simulated five-second takes
+python -m tests.benchmarks.doppler_speech steps [UNITS]  # CPU time on one thread
+python -m tests.benchmarks.doppler_speech features       # 100 and then 1,000 simulated five-second takes
     python -m tests.benchmarks.doppler_speech mouthed PROJECT MODEL
 """
 
@@ -56,18 +56,18 @@ def stepper(network, arithmetic):
     return step_s
 
 
-def steps():
-    for units, rounds in ((640, 8), (1920, 3)):
-        ours, peer = Lstm(64, 128, units, 3, False), Peer(units)
-        rivals = {
-            "nn.LSTM": stepper(peer, torch.enable_grad),
-            "nn.LSTM, given our bfloat16": stepper(peer, quick_arithmetic),
-            "Sorilab": stepper(ours, quick_arithmetic),
-            "Sorilab, held to float32": stepper(ours, torch.enable_grad),
-        }
-        times_s = np.median([[step_s() for step_s in rivals.values()] for _ in range(rounds)][1:], axis=0)
-        for name, time_s in zip(rivals, times_s, strict=True):
-            print(f"3 × {units}, {name}: {time_s:.3f} s, {times_s[0] / time_s:.2f} times nn.LSTM", flush=True)
+def steps(units="640"):
+    units = int(units)
+    ours, peer = Lstm(64, 128, units, 3, False), Peer(units)
+    rivals = {
+        "nn.LSTM": stepper(peer, torch.enable_grad),
+        "nn.LSTM, given our bfloat16": stepper(peer, quick_arithmetic),
+        "Sorilab": stepper(ours, quick_arithmetic),
+        "Sorilab, held to float32": stepper(ours, torch.enable_grad),
+    }
+    times_s = np.median([[step_s() for step_s in rivals.values()] for _ in range(7)][1:], axis=0)
+    for name, time_s in zip(rivals, times_s, strict=True):
+        print(f"3 × {units}, {name}: {time_s:.3f} s, {times_s[0] / time_s:.2f} times nn.LSTM", flush=True)
 
 
 def features():
