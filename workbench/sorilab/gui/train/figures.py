@@ -95,7 +95,7 @@ class Figures(QScrollArea):
             plot.deleteLater()
         self.plots = [FigurePlot(figure) for figure in figures]
         # Three fit side by side, where two columns would leave a hole.
-        columns = 3 if len(figures) % 3 == 0 and self._columns > 1 else self._columns
+        columns = 3 if len(figures) % 6 == 3 and self._columns > 1 else self._columns
         for place, plot in enumerate(self.plots):
             self._grid.addWidget(plot, *divmod(place, columns))
 
