@@ -98,6 +98,9 @@ class Catalogue:
     def files(self) -> list[Path]:
         return [shelf.folder / name for shelf in self.shelves.values() for name in sorted(shelf.names())]
 
+    def file_names(self) -> set[str]:
+        return set().union(*(shelf.names() for shelf in self.shelves.values()))
+
     def trashed(self) -> set[str]:
         """The keys of the things in the trash."""
         bins = map(_chosen, self._shelf(Trash).heads().values())

@@ -22,6 +22,10 @@ class WriteError(SorilabError):
     """The disk is full, gone or read-only. What was stored before is untouched."""
 
 
+class WithdrawnError(SorilabError):
+    """Work was not stored, because what it belongs to was erased while it went on."""
+
+
 def damaged(path: Path) -> DamagedFileError:
     state = "damaged" if path.exists() else "missing"
     return DamagedFileError(f"{path} is {state}. Restore it from a back-up.")

@@ -13,13 +13,13 @@ from sorilab_projects.layout import Layout
 TITLE_LETTERS = 80
 
 
-def indexed_files(path: Path) -> set[str]:
-    """The names of all the files that the index covers; none if it is lost."""
+def indexed_files(path: Path) -> dict[str, str]:
+    """The kind of each file that the index covers, by its name; none if it is lost."""
     try:
         with reading(path) as file:
-            return {name for group in file.values() for name in _lines(group["files"]).decode().split()}
+            return {name: kind for kind in file for name in _lines(file[kind]["files"]).decode().split()}
     except (DamagedFileError, NewerFormatError):
-        return set()
+        return {}
 
 
 def indexed_fields(path: Path, kind: str) -> dict[str, bytes]:
@@ -33,7 +33,10 @@ def indexed_fields(path: Path, kind: str) -> dict[str, bytes]:
 
 
 def write_index(layout: Layout, kinds: Mapping[str, Mapping[str, tuple[str, bytes]]]) -> None:
-    """Writes the index from each kind's file names, with the name, if any, and the fields of each."""
+    """Writes the index from each kind's file names, with the name, if any, and the fields of each.
+
+    A file that has gone missing has no fields, and gets no link.
+    """
     with layout.new_file(layout.index) as path, creating(path) as file:
         for kind, entries in kinds.items():
             if not entries:
@@ -42,7 +45,9 @@ def write_index(layout: Layout, kinds: Mapping[str, Mapping[str, tuple[str, byte
             _write_lines(group, "files", [name.encode() for name in entries])
             _write_lines(group, "fields", [fields for _, fields in entries.values()])
             by_name = group.create_group("by_name")
-            for name, (title, _) in entries.items():
+            for name, (title, fields) in entries.items():
+                if not fields:
+                    continue
                 label = title[:TITLE_LETTERS].replace("/", "_").replace("\0", "")
                 target = f"{layout.records.name}/{kind}/{name}"
                 by_name[f"{label} {name.removesuffix('.h5')}".strip()] = h5py.ExternalLink(target, "/")
@@ -50,7 +55,8 @@ def write_index(layout: Layout, kinds: Mapping[str, Mapping[str, tuple[str, byte
 
 def _write_lines(group: h5py.Group, name: str, lines: list[bytes]) -> None:
     text = np.frombuffer(b"\n".join(lines), np.uint8)
-    group.create_dataset(name, data=text, chunks=(min(len(text), 1 << 20),), fletcher32=True)
+    checked = {"chunks": (min(len(text), 1 << 20),), "fletcher32": True} if len(text) else {}
+    group.create_dataset(name, data=text, **checked)
 
 
 def _lines(dataset: h5py.Dataset) -> bytes:

@@ -121,6 +121,7 @@ class Draft:
 
     Attributes:
         record: The record, marked as recovered unless its writer ended the work.
+        tables: Its tables, by column.
         is_empty: Nothing was done after the work began.
         is_damaged: Reading stopped at a fault that a crash cannot explain, with more behind it.
     """
@@ -128,12 +129,12 @@ class Draft:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.is_damaged = False
-        self._rows: dict[str, list[dict[str, Any]]] = {}
         self._record: Record | None = None
         self.is_empty = True
+        self.tables: dict[str, Table] = {}
         try:
             self._replay()
-        except (KeyError, ValueError, TypeError) as error:
+        except (KeyError, ValueError, TypeError, AttributeError) as error:
             raise DamagedFileError(f"The journal {path} makes no sense.") from error
 
     @property
@@ -142,38 +143,37 @@ class Draft:
             raise DamagedFileError(f"The journal {self.path} has no readable beginning.")
         return self._record
 
-    @property
-    def tables(self) -> dict[str, Table]:
-        return {
-            name: {column: [row[column] for row in rows] for column in rows[0]}
-            for name, rows in self._rows.items()
-            if rows
-        }
-
     def blocks(self) -> Iterator[Samples]:
         """The samples, as (samples, channels) blocks of the type that they were written in."""
         for entry, data in self._entries():
             if entry["op"] == "samples":
-                yield np.frombuffer(data, entry["dtype"]).reshape(-1, entry["channels"])
+                yield _as_block(entry, data)
 
     def _replay(self) -> None:
-        entries = (entry for entry, _ in self._entries())
-        if (opening := next(entries, None)) is None:
+        entries = self._entries()
+        opening, _ = next(entries, (None, b""))
+        if opening is None:
             return
         if opening["format_version"] > FORMAT_VERSION:
             raise NewerFormatError(f"A newer Sorilab left unfinished work in {self.path}. Open it with that.")
-        fields, self._rows = opening["fields"], opening["tables"]
-        count, ended = 1, False
-        for entry in entries:
+        fields, tables = opening["fields"], opening["tables"]
+        count, ended, shapes = 1, False, set()
+        for entry, data in entries:
             count += 1
             if entry["op"] == "update":
                 fields |= entry["fields"]
             elif entry["op"] == "splice":
-                rows = self._rows.setdefault(entry["table"], [])
+                rows = tables.setdefault(entry["table"], [])
                 start, stop = entry["span"] or (len(rows), len(rows))
                 rows[start:stop] = entry["rows"]
+            elif entry["op"] == "samples":
+                block = _as_block(entry, data)
+                shapes.add((block.dtype, block.shape[1]))
             elif entry["op"] == "end":
                 ended = True
+        if len(shapes) > 1 or any(dtype.kind not in "if" for dtype, _ in shapes):
+            raise ValueError("Samples are numbers of one type, with one count of channels.")
+        self.tables = {name: _as_columns(rows) for name, rows in tables.items() if rows}
         self.is_empty = count == 1
         self._record = KINDS[opening["kind"]].model_validate(fields | {"recovered": 0 if ended else count})
 
@@ -191,6 +191,17 @@ class Draft:
                     self.is_damaged = _mentions_an_entry(body[1:], file.read(1 << 24)[1:])
                     return
                 yield json.loads(body[:text_bytes]), body[text_bytes:]
+
+
+def _as_block(entry: Mapping[str, Any], data: bytes) -> Samples:
+    return np.frombuffer(data, entry["dtype"]).reshape(-1, entry["channels"])
+
+
+def _as_columns(rows: Sequence[Mapping[str, Any]]) -> Table:
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    if not all(isinstance(cell, int | float | str) for cells in columns.values() for cell in cells):
+        raise TypeError("A cell is a number or text.")
+    return columns
 
 
 def _mentions_an_entry(*pieces: bytes) -> bool:

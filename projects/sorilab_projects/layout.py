@@ -37,6 +37,11 @@ def completeness(name: str) -> float:
     return int(match["recovered"]) if match and match["recovered"] else float("inf")
 
 
+def as_text(path: str | Path) -> str:
+    """A path as text that can be stored. Bytes that are not UTF-8 are spelt out, so that names stay apart."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def require_space(folder: Path, size_bytes: int) -> None:
     if shutil.disk_usage(folder).free < size_bytes + RESERVE_BYTES:
         raise disk_full(folder)

@@ -24,6 +24,13 @@ class Merged:
     added: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
+    def take(self, path: Path, target: Project) -> None:
+        try:
+            copy_file(path, target)
+            self.added[path.parent.name] = self.added.get(path.parent.name, 0) + 1
+        except DamagedFileError as error:
+            self.problems.append(str(error))
+
 
 def travelling_files(project: Catalogue) -> list[Path]:
     """All but the checkpoints, which come and go while a model trains."""
@@ -59,13 +66,22 @@ def merge(
     paths.sort(key=lambda path: (path.parent.name != Withdrawal.KIND, age.get(id_of(path.name), -1)))
     for done, path in enumerate(paths):
         on_progress(done / len(paths))
-        try:
-            copy_file(path, target)
-            merged.added[path.parent.name] = merged.added.get(path.parent.name, 0) + 1
-        except DamagedFileError as error:
-            merged.problems.append(str(error))
+        merged.take(path, target)
     withdrawal.withdraw(target, erased, "It belongs to something that was withdrawn.")
     return merged
+
+
+def mend(target: Project, originals: Iterable[Path]) -> Merged:
+    """Of these files of another copy, takes those whose twins in `target` are damaged or missing."""
+    mended = Merged()
+    erased = withdrawal.withdrawn(target)
+    for path in originals:
+        try:
+            if id_of(path.name) not in erased:
+                verify_file(_twin(path, target))
+        except DamagedFileError:
+            mended.take(path, target)
+    return mended
 
 
 def copy_file(path: Path, target: Project) -> None:

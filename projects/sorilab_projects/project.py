@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 
 from sorilab_projects import recovery, withdrawal
 from sorilab_projects.catalogue import Catalogue
-from sorilab_projects.errors import SorilabError, WriteError, writing_to
+from sorilab_projects.errors import SorilabError, WithdrawnError, WriteError, damaged, writing_to
 from sorilab_projects.hdf5 import names_in
 from sorilab_projects.index import indexed_files, write_index
 from sorilab_projects.journal import Draft, Journal
-from sorilab_projects.layout import Layout, file_name
+from sorilab_projects.layout import Layout, as_text, file_name, id_of
 from sorilab_projects.record_file import Table, write_record
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import About, Trash
+from sorilab_projects.records.models import Checkpoint
 from sorilab_projects.sound import Samples
 
 R = TypeVar("R", bound=Record)
@@ -34,6 +35,7 @@ class Project(Catalogue):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.notices: list[str] = []  # What opening had to recover, for the user to read.
+        self._lost: list[Path] = []
 
     @classmethod
     def create(cls, folder: str | Path, *, copy_of: Catalogue | None = None) -> Self:
@@ -47,7 +49,7 @@ class Project(Catalogue):
         with writing_to(root):
             (project.layout.records / About.KIND).mkdir(parents=True)
         identity = copy_of.versions(About) if copy_of else []
-        project.add(identity[0] if identity else About(name=root.name))
+        project.add(identity[0] if identity else About(name=as_text(root.name)))
         project.update_index()
         return project
 
@@ -67,7 +69,10 @@ class Project(Catalogue):
         project.shelves[About.KIND].check_format()
         if project.writable:
             project.notices = recovery.recover(project)
-            withdrawal.finish(project, thoroughly=bool(project.notices))
+            try:
+                withdrawal.finish(project, thoroughly=bool(project.notices))
+            except WriteError as error:
+                project.notices.append(str(error))
             project.update_index()
         return project
 
@@ -109,6 +114,8 @@ class Project(Catalogue):
             raise ValueError(f"{target} is stored already, and a stored record never changes.")
         with self.layout.new_file(target) as path:
             stored = write_record(path, record, arrays or {}, tables or {}, sound)
+            if withdrawal.is_erased(record, withdrawal.withdrawn(self)):
+                raise WithdrawnError(f"The {record.KIND} was not stored: what it belongs to has been erased.")
         self._shelf(type(record)).remember(file_name(stored), stored)
         return stored
 
@@ -150,9 +157,30 @@ class Project(Catalogue):
         """Rewrites `project.h5` if it is lost or stale. Where it cannot, reading is merely slower."""
         if not self.writable:
             return
-        if not always:
-            names = {name for shelf in self.shelves.values() for name in shelf.names()}
-            if len(names ^ indexed_files(self.layout.index)) <= STALE_SHARE * len(names):
-                return
+        indexed, names = self.look_for_lost_files()
+        if not always and len(names ^ indexed) - len(self._lost) <= STALE_SHARE * len(names):
+            return
+        entries = {kind: shelf.entries() for kind, shelf in self.shelves.items()}
+        for path in self._lost:
+            entries[path.parent.name].setdefault(path.name, ("", b""))
         with suppress(WriteError):
-            write_index(self.layout, {kind: shelf.entries() for kind, shelf in self.shelves.items()})
+            write_index(self.layout, entries)
+
+    def look_for_lost_files(self) -> tuple[set[str], set[str]]:
+        """Notes for `damaged` the files that were indexed and have gone. Returns the indexed and the present.
+
+        No record names a newest version, so only the index can tell that an earlier one counts in its place.
+        """
+        indexed = indexed_files(self.layout.index)
+        names = self.file_names()
+        erased = withdrawal.withdrawn(self)
+        self._lost = [
+            self.layout.records / indexed[name] / name
+            for name in sorted(indexed.keys() - names)
+            if indexed[name] in self.shelves.keys() - {Checkpoint.KIND} and id_of(name) not in erased
+        ]
+        return set(indexed), names
+
+    def damaged(self) -> list[str]:
+        lost = [f"{damaged(path)} Deleting project.h5 gives it up." for path in self._lost]
+        return super().damaged() + lost

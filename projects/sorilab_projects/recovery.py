@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from sorilab_projects.errors import DamagedFileError, SorilabError, WriteError, writing_to
+from sorilab_projects.errors import DamagedFileError, SorilabError, WithdrawnError, WriteError, writing_to
 from sorilab_projects.journal import Draft
 from sorilab_projects.layout import id_of
 from sorilab_projects.records.base import SoundRecord
@@ -31,6 +31,8 @@ def recover(project: "Project") -> list[str]:
                     notices += _store(project, work_id, lock, {})
         except WriteError as error:
             notices.append(f"Unfinished work is kept, but could not be recovered yet. {error}")
+        except WithdrawnError as error:
+            notices.append(str(error))
     return notices
 
 
@@ -57,6 +59,9 @@ def _store(
         notices = (
             _store_journal(project, work_id, changes) if project.layout.journal(work_id).exists() else []
         )
+    except WithdrawnError:
+        project.layout.clear_work(work_id, lock)
+        raise
     except BaseException:
         lock.release()
         raise
@@ -69,14 +74,15 @@ def _store_journal(project: "Project", record_id: str, changes: Mapping[str, obj
     notices = []
     try:
         draft = Draft(path)
+        is_damaged = draft.is_damaged
+        if not draft.is_empty and not project.layout.path(draft.record).exists():
+            record = project.add(draft.record.replace(**changes), tables=draft.tables, sound=draft.blocks())
+            if record.recovered:
+                length = f" ({record.duration_s:.1f} s)" if isinstance(record, SoundRecord) else ""
+                notices.append(f"Recovered the interrupted {record.KIND} “{record.title}”{length}.")
     except DamagedFileError:
-        draft = None
-    if draft and not draft.is_empty and not project.layout.path(draft.record).exists():
-        record = project.add(draft.record.replace(**changes), tables=draft.tables, sound=draft.blocks())
-        if record.recovered:
-            length = f" ({record.duration_s:.1f} s)" if isinstance(record, SoundRecord) else ""
-            notices.append(f"Recovered the interrupted {record.KIND} “{record.title}”{length}.")
-    if draft is None or draft.is_damaged:
+        is_damaged = True
+    if is_damaged:
         kept = path.replace(path.with_suffix(DAMAGED_SUFFIX))
         notices.append(
             f"A journal is damaged, and what follows the damage could not be read. It is kept as {kept}."

@@ -46,6 +46,9 @@ class Shelf(Generic[R]):
     Making a whole record costs twenty times more than placing it, so that waits until it is asked for.
     """
 
+    _listing: set[str]
+    _unplaced: list[str]  # Ids that the heads do not yet account for.
+
     def __init__(self, layout: Layout, kind: type[R]) -> None:
         self.folder = layout.records / kind.KIND
         self.damaged: dict[str, str] = {}
@@ -154,7 +157,7 @@ class Shelf(Generic[R]):
     def _entry(self, name: str, fields: bytes = b"") -> _Entry | None:
         if name not in self._entries and name not in self.damaged:
             try:
-                fields = fields or self._indexed.pop(name, None) or read_fields(self.folder / name)
+                fields = fields or self._indexed.pop(name, b"") or read_fields(self.folder / name)
                 entry = _ENTRIES.decode(fields)
                 if not name.startswith(entry.id):
                     raise ValueError("The file holds another record than its name says.")
@@ -217,12 +220,12 @@ class Shelf(Generic[R]):
     def _forget_listing(self) -> None:
         self._edition += 1
         self.damaged = {}
-        self._listing: set[str] = set()
+        self._listing = set()
         self._names: set[str] = set()
         self._best: dict[str, str] = {}
         self._heads: dict[str, list[_Entry]] = {}
         self._replaced: set[str] = set()
-        self._unplaced: list[str] = []  # Ids that the heads do not yet account for.
+        self._unplaced = []
 
     def _note(self, names: Iterable[str]) -> None:
         for name in names:

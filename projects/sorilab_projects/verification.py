@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from sorilab_projects.catalogue import Catalogue
 from sorilab_projects.errors import DamagedFileError
 from sorilab_projects.hdf5 import datasets, file_on_disk, reading
 from sorilab_projects.layout import id_of
+from sorilab_projects.project import Project
 from sorilab_projects.records.housekeeping import Excerpt
 from sorilab_projects.recovery import DAMAGED_SUFFIX
 from sorilab_projects.sound import SLAB_SAMPLES
@@ -22,7 +22,7 @@ def verify_file(path: Path) -> None:
                 dataset[start : start + SLAB_SAMPLES]
 
 
-def problems(project: Catalogue, on_progress: Callable[[float], None]) -> list[str]:
+def problems(project: Project, on_progress: Callable[[float], None]) -> list[str]:
     """A message for each damaged file and each reference that leads nowhere."""
     found = []
     paths = project.files()
@@ -42,6 +42,10 @@ def problems(project: Catalogue, on_progress: Callable[[float], None]) -> list[s
         for record in project.everything()
         for missing in sorted(record.references() - known)
     ]
+    project.look_for_lost_files()
     found += project.damaged()
-    found += [f"The journal {path} is damaged." for path in project.layout.work.glob(f"*{DAMAGED_SUFFIX}")]
+    found += [
+        f"The journal {path} is damaged. What could be read of it is stored; delete it to give up the rest."
+        for path in project.layout.work.glob(f"*{DAMAGED_SUFFIX}")
+    ]
     return list(dict.fromkeys(found))

@@ -1,6 +1,11 @@
+import json
 import shutil
+import struct
 import subprocess
 import sys
+import zlib
+from contextlib import suppress
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -8,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sorilab_projects import Project
-from sorilab_projects.errors import DamagedFileError
+from sorilab_projects.errors import DamagedFileError, NewerFormatError
 from sorilab_projects.journal import Draft
 from sorilab_projects.merging import merge
 from sorilab_projects.records.recordings import Recording
@@ -172,3 +177,44 @@ def test_splices_replay_like_a_list(scratch, first, splices):
     journal.append_rows("rows", first)
     journal.end()
     assert scratch.rows(scratch.seal(Subject, journal.record.id), "rows", Row) == expected + first
+
+
+@pytest.fixture(scope="module")
+def real_entries(scratch):
+    journal = start_take(scratch, BLOCKS[:2])
+    journal.append_rows("rows", [Row(1, 1.0, "a"), Row(2, 2.0, "b")])
+    journal.splice("rows", 0, 1, [Row(3, 3.0, "c")])
+    journal.update(text="said")
+    entries = list(scratch.draft(journal.record.id)._entries())
+    journal.discard()
+    return journal.record.id, entries
+
+
+def places(value):
+    """Every container in some JSON, with each of its keys."""
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+NONSENSE = [None, -1, 0, 1e300, 2**70, "", "a/b", "<U1", "<f2", "samples", [], [[1]], {}, {"a": 1}]
+
+
+@given(data=st.data())
+def test_a_mutated_journal_never_keeps_a_project_from_opening(real_entries, tmp_path_factory, data):
+    record_id, entries = deepcopy(real_entries)
+    holder, key = data.draw(st.sampled_from([place for entry, _ in entries for place in places(entry)]))
+    holder[key] = data.draw(st.sampled_from(NONSENSE))
+    content = bytearray()
+    for entry, samples in entries:
+        text = json.dumps(entry, separators=(",", ":")).encode()
+        body = struct.pack("<II", len(text), len(samples)) + text + samples
+        content += struct.pack("<I", zlib.crc32(body)) + body
+    if data.draw(st.booleans()):
+        content[data.draw(st.integers(0, len(content) - 1))] ^= 1
+    project = Project.create(tmp_path_factory.mktemp("mutated"))
+    project.layout.journal(record_id).write_bytes(content)
+    with suppress(NewerFormatError):
+        reopened = Project.open(project.root)
+        assert not project.layout.journal(record_id).exists()
+        assert all("journal" in problem or "refers to" in problem for problem in check(reopened))

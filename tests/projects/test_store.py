@@ -183,6 +183,7 @@ def test_check_names_a_missing_reference(project):
     add_recording(project, subject=subject.key)
     assert check(project) == []
     project.content_path(subject).unlink()
+    project.layout.index.unlink()
     [problem] = check(project)
     assert subject.id in problem
 

@@ -5,6 +5,8 @@ from typing import Literal, Self
 
 from sorilab_projects.records.base import Record
 
+Purpose = Literal["pack", "back-up", "mirror", "export"]
+
 
 class About(Record):
     """Marks a folder as a project, and states its format version.
@@ -42,26 +44,29 @@ class Withdrawal(Record):
     Attributes:
         erased: The keys of the things, and the ids of all their known versions.
         reason: Why, in words that identify nobody.
+        superseded: Versions that gave a thing to one of the erased, before a later version moved it. They
+            decide nothing, even in a copy that lacks the later one.
     """
 
     KIND = "withdrawal"
 
     erased: tuple[str, ...]
     reason: str = ""
+    superseded: tuple[str, ...] = ()
 
 
 class Dispatch(Record):
     """The log of a copy that left the project, so that it can be recalled when a subject withdraws.
 
     Attributes:
-        purpose: `pack`, `back-up` or `export`.
+        purpose: `pack`, `back-up`, `mirror` or `export`.
         destination: The path that it was written to.
         subjects: The keys of the subjects whose recordings it holds.
     """
 
     KIND = "dispatch"
 
-    purpose: Literal["pack", "back-up", "export"]
+    purpose: Purpose
     destination: str
     subjects: tuple[str, ...] = ()
 

@@ -103,6 +103,10 @@ class Labels(Record):
     def by_person(self) -> bool:
         return self.origin != "automatic"
 
+    def owners(self) -> set[str]:
+        """Only its recording: a tier must outlive the detector that began it."""
+        return {self.recording}
+
     @classmethod
     def among(cls, heads: Sequence[Self]) -> Self:
         return min(heads, key=lambda head: (not head.by_person, head.removed, head.id))
