@@ -137,3 +137,14 @@ def test_unreadable_files_get_a_message(tmp_path, monkeypatch):
     ]:
         with pytest.raises(SorilabError, match=message):
             read_table(tmp_path / name, COLUMNS)
+
+
+@pytest.mark.parametrize("offset", [6, 8], ids=["version", "encrypted"])
+def test_a_workbook_with_a_damaged_zip_directory_is_refused(tmp_path, offset):
+    path = tmp_path / "t.xlsx"
+    openpyxl.Workbook().save(path)
+    content = bytearray(path.read_bytes())
+    content[content.rindex(b"PK\1\2") + offset] = 0xC1
+    path.write_bytes(content)
+    with pytest.raises(SorilabError, match="damaged"):
+        read_table(path, {"name": ()}, ["name"])

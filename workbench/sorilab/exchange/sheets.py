@@ -17,6 +17,18 @@ from sorilab_projects.errors import SorilabError
 # The last never occurs. It reads a table of one column, whose commas are part of its text.
 SEPARATORS = ("\t", ";", ",", "|", "\x1f")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+# What zipfile and openpyxl make of a damaged workbook.
+DAMAGE = (
+    BadZipFile,
+    ZlibError,
+    ParseError,
+    EOFError,
+    RuntimeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    OSError,
+)
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 
 
@@ -70,7 +82,7 @@ def _workbook_sheets(path: Path) -> list[Sheet]:
                     rows = [[_cell_text(cell) for cell in row] for row in sheet.values]
                     sheets.append(Sheet(rows.__iter__, name=sheet.title))
             return sheets
-    except (BadZipFile, ZlibError, ParseError, KeyError, ValueError, OSError) as error:
+    except DAMAGE as error:
         raise SorilabError(
             f"{path.name} is damaged, has a password or is no Excel workbook. Save it again as .xlsx or CSV."
         ) from error
