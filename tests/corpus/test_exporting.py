@@ -139,3 +139,13 @@ def test_simulated_sound_does_not_come_back_as_real(project, tmp_path, form):
     files = sorilab.export_sounds(project, tmp_path / "out", format=form).files
     again = sorilab.import_sounds(Project.create(tmp_path / "other"), files).recordings
     assert [recording.simulated for recording in again] == [True, False]
+
+
+def test_an_export_comes_back_with_its_noise_and_its_receivers(project, tmp_path):
+    add_recording(project, name="hum", kind="noise", category="fan")
+    take = add_recording(project, np.arange(3000, dtype=np.int16).reshape(-1, 3), "take", rate_hz=192000)
+    sorilab.edit_recordings(project, [take], subject="S1", ultrasonic=[2, 3], carrier_hz=39500.5)
+    sorilab.export_sounds(project, tmp_path / "out")
+    hum, take = sorilab.import_sounds(sorilab.new(tmp_path / "fresh"), tmp_path / "out").recordings
+    assert (hum.kind, hum.category, hum.subject, hum.carrier_hz) == ("noise", "fan", None, None)
+    assert (take.kind, take.columns("ultrasonic"), take.carrier_hz) == ("speech", [1, 2], 39500.5)

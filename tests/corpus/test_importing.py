@@ -1,6 +1,8 @@
 import csv
 import json
+import os
 import struct
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -228,3 +230,16 @@ def test_every_real_sound_file_comes_in_and_exports_unchanged(project, shared_da
             rtol=0,
             atol=1e-6 * (recording.encoding in ("VORBIS", "OPUS", "MPEG_LAYER_III")),
         )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow no such names.")
+def test_names_that_are_not_utf8_come_in_and_stay_apart(tmp_path):
+    first, second = (os.fsdecode(name.encode("cp949")) for name in ("민수", "영희"))
+    for seed, name in enumerate((first, second)):
+        write_noise(tmp_path / "clean.wav", seed)
+        (tmp_path / "in" / name).mkdir(parents=True)
+        (tmp_path / "clean.wav").rename(tmp_path / "in" / name / f"{name}.wav")
+    project = sorilab.new(tmp_path / first)
+    imported = sorilab.import_sounds(project, tmp_path / "in")
+    assert len({(one.name, one.subject) for one in imported.recordings}) == len(project.current(Subject)) == 2
+    assert len(sorilab.export_sounds(project, tmp_path / second).files) == 2

@@ -29,7 +29,7 @@ SoundFormat = Literal["wav", "flac", "kaldi"]
 TABLE = "metadata.csv"
 TABLE_HEADER = (
     "file", "name", "kind", "speaker", "sex", "text", "split", "category",
-    "channels", "duration_s", "flags", "simulated", "id",
+    "channels", "ultrasonic", "carrier_hz", "duration_s", "flags", "simulated", "id",
 )  # fmt: skip
 
 
@@ -107,7 +107,7 @@ def export_sounds(
             exported.problems.append(str(error))
     exported.files = [path for _, path in written]
     if written:
-        _describe(subjects_by_key(project), target, written, channels, format)
+        _describe(subjects_by_key(project), target, written, channels, rate_hz, format)
     return exported
 
 
@@ -167,6 +167,7 @@ def _describe(
     folder: Path,
     written: list[tuple[Recording, Path]],
     channels: Sequence[int],
+    rate_hz: int | None,
     format: SoundFormat,
 ) -> None:
     rows: list[tuple[object, ...]] = []
@@ -174,7 +175,11 @@ def _describe(
     for recording, path in written:
         subject = subjects.get(recording.subject or "")
         speaker, sex = (subject.name, subject.sex) if subject else ("", "")
-        names = "; ".join(recording.channels[column].name for column in _columns(recording, channels, format))
+        kept = [recording.channels[column] for column in _columns(recording, channels, format)]
+        names = "; ".join(channel.name for channel in kept)
+        # A lower rate may have no room for the carrier. Spaces keep a spreadsheet from seeing a date.
+        whole = kept if (rate_hz or recording.rate_hz) >= recording.rate_hz else []
+        receivers = " ".join(str(number) for number, one in enumerate(whole, 1) if one.sensor == "ultrasonic")
         about = (
             recording.name,
             recording.kind,
@@ -190,7 +195,9 @@ def _describe(
             recording.simulated,
             recording.key,
         )
-        rows.append((path.name, *about, names, *state))
+        rows.append(
+            (path.name, *about, names, receivers, recording.carrier_hz if receivers else None, *state)
+        )
         utterances.append(
             kaldi.Utterance(path, recording.subject or recording.key, speaker, sex, recording.text)
         )

@@ -19,6 +19,7 @@ from sorilab.progress import SILENT, Progress
 from sorilab.wording import counted
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.errors import WriteError
+from sorilab_projects.layout import as_text
 from sorilab_projects.records.recordings import Recording, SoundKind, Split
 from sorilab_projects.records.subjects import Subject
 from sorilab_projects.sound import Samples
@@ -77,33 +78,31 @@ def import_sounds(
     for path in [Path(table).absolute()] if table else tables_beside(given, files):
         described |= read_metadata(path, files, sure=bool(table))
 
-    importer = _Importer(project, kind, ultrasonic, carrier_hz)
-    imported = ImportedSounds(problems=empty_folders + incomplete)
+    importer = _Importer(project, kind)
+    imported = ImportedSounds(problems=list(map(as_text, empty_folders + incomplete)))
     for done, source in enumerate(sources):
         facts = next((described[path] for path in source.files if path in described), Metadata())
         speaker = normal(subject or facts.speaker) or folder_name(source.files[0])
         facts = facts._replace(speaker=speaker, split=split or facts.split)
+        if ultrasonic or facts.carrier_hz is None:
+            facts = facts._replace(ultrasonic=tuple(ultrasonic) or facts.ultrasonic, carrier_hz=carrier_hz)
         share = progress.part(done / len(sources), (done + 1) / len(sources))
         try:
             imported.recordings.append(importer.store(source, facts, share))
         except _DuplicateError as twin:
-            imported.duplicates.append(f"{source.files[0]} is in the project already, as {twin}.")
+            imported.duplicates.append(f"{as_text(source.files[0])} is in the project already, as {twin}.")
         except WriteError as error:
             imported.problems.append(f"{error} {counted(len(sources) - done, 'file')} did not come in.")
             break
         except SorilabError as error:
-            imported.problems.append(str(error))
+            imported.problems.append(as_text(str(error)))
     return imported
 
 
 class _Importer:
-    def __init__(
-        self, project: Project, kind: SoundKind, ultrasonic: Sequence[int], carrier_hz: float
-    ) -> None:
+    def __init__(self, project: Project, kind: SoundKind) -> None:
         self._project = project
         self._kind = kind
-        self._ultrasonic = ultrasonic
-        self._carrier_hz = carrier_hz
         self._subjects = {subject.name: subject for subject in reversed(project.current(Subject))}
         self._known: dict[tuple[str, int, int], Recording | RecordingBrief] = {
             (one.digest, one.rate_hz, len(one.channels)): one
@@ -119,19 +118,21 @@ class _Importer:
                     f"The files of {source.name} differ in their rate or their kind of samples."
                 )
             channels = sum(reader.channels for reader in readers)
-            speaker = self._speaker(facts)
+            kind: SoundKind = "noise" if facts.kind == "noise" else self._kind
+            speaker = self._speaker(facts) if kind == "speech" else None
+            carrier_hz = facts.carrier_hz or 0.0
             recording = Recording(
                 name=source.name,
-                kind=self._kind,
+                kind=kind,
                 rate_hz=first.rate_hz,
                 encoding=first.encoding,
                 subject=speaker.key if speaker else None,
-                category=folder_name(first.path) if self._kind == "noise" else "",
+                category=(facts.category or folder_name(first.path)) if kind == "noise" else "",
                 text=facts.text,
                 split=facts.split,
                 simulated=any(reader.simulated for reader in readers),
                 source=readable_name(f"{first.path.parent.name}/{first.path.name}"),
-                **channel_fields(source.name, channels, first.rate_hz, self._ultrasonic, self._carrier_hz),
+                **channel_fields(source.name, channels, first.rate_hz, facts.ultrasonic, carrier_hz),
             )
             stored = self._project.add(recording, sound=self._blocks(recording, readers, speaker, progress))
         self._known[stored.digest, stored.rate_hz, channels] = stored
@@ -139,7 +140,7 @@ class _Importer:
 
     def _speaker(self, facts: Metadata) -> Subject | None:
         """The subject as they should be, which is not stored until one of their files has proved good."""
-        if self._kind != "speech" or not facts.speaker:
+        if not facts.speaker:
             return None
         known = self._subjects.get(facts.speaker)
         if known is None:

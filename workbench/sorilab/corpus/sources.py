@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sorilab.corpus.lookup import normal
 from sorilab.exchange.sound_files import sound_files_in
+from sorilab_projects.layout import as_text
 
 # Folders that sort one speaker's files, and so name nobody.
 NO_NAME = re.compile(
@@ -70,4 +71,4 @@ def folder_name(path: Path) -> str:
 
 def readable_name(name: str) -> str:
     """A file's name as text that can be stored, even where its bytes are in no known encoding."""
-    return normal(name.encode(errors="replace").decode())
+    return normal(as_text(name))

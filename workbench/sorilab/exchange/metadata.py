@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple, TypeVar
 
+from sorilab.corpus.channels import channel_numbers
 from sorilab.corpus.lookup import normal
 from sorilab.exchange.sheets import TABLE_SUFFIXES
 from sorilab.exchange.sound_files import SOUND_SUFFIXES
@@ -22,6 +23,8 @@ COLUMNS = {
     "text": ("transcript", "transcription", "sentence", "prompt", "문장", "전사"),
     "split": ("subset", "set", "partition", "구분"),
 }
+# What an export adds. Other tables use these words otherwise, so a cell that makes no sense is passed over.
+OWN_COLUMNS = {"kind": (), "category": (), "ultrasonic": (), "carrier hz": ()}
 SEXES: dict[Sex, tuple[str, ...]] = {
     "female": ("f", "female", "woman", "w", "femalefeminine", "여", "여성", "여자"),
     "male": ("m", "male", "man", "malemasculine", "남", "남성", "남자"),
@@ -42,6 +45,10 @@ class Metadata(NamedTuple):
     sex: Sex | None = None
     text: str = ""
     split: Split | None = None
+    kind: str = ""
+    category: str = ""
+    ultrasonic: tuple[int, ...] = ()
+    carrier_hz: float | None = None
 
 
 def tables_beside(given: Iterable[Path], sounds: Collection[Path]) -> list[Path]:
@@ -67,18 +74,27 @@ def read_metadata(path: Path, sounds: Collection[Path], *, sure: bool) -> dict[P
     Unless the user was `sure` enough to name it, a file that is no such table says nothing.
     """
     try:
-        table = read_table(path, COLUMNS, ["file"])
+        table = read_table(path, COLUMNS | OWN_COLUMNS, ["file"])
     except SorilabError as error:
         if sure or (path.stem.lower() in USUAL_STEMS and not isinstance(error, MissingColumnError)):
             raise
         return {}
-    if not sure and len(table.positions) == 1:
+    if not sure and sum(column in table for column in COLUMNS) == 1:
         return {}
+    receivers = [
+        tuple(channel_numbers(text)) if text[:1].isdigit() else () for text in table.texts("ultrasonic")
+    ]
+    known = any(receivers) and "carrier hz" in table
+    carriers_hz = table.numbers("carrier hz", blanks=True).tolist() if known else [0.0] * len(table)
     rows = zip(
         table.texts("speaker"),
         _coded(table, "sex", SEXES),
         table.texts("text"),
         _coded(table, "split", SPLITS),
+        map(str.casefold, table.texts("kind")),
+        table.texts("category"),
+        receivers,
+        (carrier_hz if carrier_hz > 0 else None for carrier_hz in carriers_hz),
         strict=True,
     )
     found: dict[Path, Metadata] = {}

@@ -1,6 +1,7 @@
 """Sound files, read whole and unchanged or refused with the reason, and written whole or not at all."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -12,7 +13,7 @@ import soundfile
 from sorilab.wording import counted
 from sorilab_projects import SorilabError
 from sorilab_projects.errors import WriteError, writing_to
-from sorilab_projects.sound import Samples
+from sorilab_projects.sound import SIMULATED_MARK, Samples
 
 SOUND_SUFFIXES = (
     ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".aifc",
@@ -22,8 +23,6 @@ BLOCK_SAMPLES = 1 << 17
 MAX_CHANNELS = 64
 MAX_RATE_HZ = 768_000
 FLAC_CHANNELS = 8
-# In a file's comment, so that simulated sound does not come back as real.
-SIMULATED_MARK = "Simulated by Sorilab"
 
 WIDE_INTEGERS = ("PCM_24", "PCM_32", "ALAC_20", "ALAC_24", "ALAC_32", "DWVW_24")
 DECODED_AS_FLOATS = ("FLOAT", "VORBIS", "OPUS", "MPEG_LAYER_I", "MPEG_LAYER_II", "MPEG_LAYER_III")
@@ -129,7 +128,7 @@ def _open(path: Path) -> soundfile.SoundFile:
         with path.open("rb") as file:
             if not file.read(1):
                 raise SorilabError(f"{path} is empty.")
-        return soundfile.SoundFile(path)
+        return soundfile.SoundFile(_native(path))
     except OSError as error:
         raise SorilabError(f"{path} cannot be read: {error.strerror}.") from error
     except (soundfile.SoundFileError, TypeError, UnicodeError) as error:
@@ -137,6 +136,11 @@ def _open(path: Path) -> soundfile.SoundFile:
             f"{path} is not a sound file that Sorilab reads (WAV, FLAC, AIFF, MP3, Ogg, SPHERE), "
             "or its header is truncated or damaged."
         ) from error
+
+
+def _native(path: Path) -> str | bytes:
+    """soundfile cannot encode a name whose bytes are not UTF-8, such as one from an old Korean zip file."""
+    return str(path) if sys.platform == "win32" else bytes(path)
 
 
 def sound_files_in(folder: Path) -> list[Path]:
@@ -181,7 +185,7 @@ def write_sound(
     with writing_to(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with soundfile.SoundFile(partial, "w", rate_hz, channels, encoding, format=form) as file:
+            with soundfile.SoundFile(_native(partial), "w", rate_hz, channels, encoding, format=form) as file:
                 if simulated:
                     file.comment = SIMULATED_MARK
                 for block in blocks:
