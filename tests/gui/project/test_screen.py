@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 import sorilab
 from sorilab_projects import Project
 from sorilab_projects.records.recordings import Recording
-from sorilab_projects.records.subjects import Subject
+from sorilab_projects.records.subjects import Consent, Subject
 from tests.corpus.sounds import write_noise
 from tests.corpus.test_copies import add_speaker, clone
 from tests.gui.driving import (
@@ -111,9 +111,10 @@ def test_consent_is_edited_and_a_withdrawal_lists_before_it_erases(qtbot, window
     click_row(screen.page.table, 0)
     click(screen, "Edit…")
     dialog().form.editors["publishing"].setCurrentText("granted")
+    sorilab.edit_subject(Project.open(project.root), "S1", training="refused")
     click(dialog(), "Set")
     wait_for_work(qtbot, window)
-    assert project.current(Subject)[0].consent.publishing == "granted"
+    assert project.current(Subject)[0].consent == Consent(training="refused", publishing="granted")
     click(screen, "Withdraw…")
     wait_for_work(qtbot, window)
     assert "2 recordings" in dialog().text.text()

@@ -12,6 +12,7 @@ from sorilab.listening.wording import default_wording, phrases, read_wording
 from sorilab.training.models import open_model
 from sorilab.training.runs import train
 from sorilab_projects import SorilabError
+from sorilab_projects.records.housekeeping import Dispatch
 from sorilab_projects.records.listening import Design, ListeningTest, Stimuli
 from sorilab_projects.records.models import Model, Sides
 from sorilab_projects.records.recordings import Recording
@@ -67,6 +68,7 @@ def test_an_outside_system_can_process_the_very_mixtures_of_a_later_test(project
     choices = {"noises": ["hum", "pink"], "snrs_db": [0]}
     for path in export_mixtures(project, tmp_path / "quiet", sentence_count=2, **choices):
         soundfile.write(path, soundfile.read(path)[0] / 4, 16_000, "FLOAT")
+    assert [len(entry.subjects) > 0 for entry in project.versions(Dispatch)] == [True]
     test = new_test(project, "t", systems=["noisy", f"folder:{tmp_path / 'quiet'}"], **choices)
     assert len(test.sentences) == 2
     sounds = sounds_of(project, test)

@@ -2,9 +2,10 @@
 
 import sorilab
 from sorilab.cli.app import AsJson, ProjectPath, Switch, app
-from sorilab.cli.output import opened, print_json, print_table
+from sorilab.cli.output import confirmed, opened, print_json, print_table
 from sorilab.corpus.lookup import SHORT_ID, anything_named
 from sorilab.corpus.provenance import census, noun
+from sorilab.corpus.removal import still_in_use
 from sorilab.wording import counted
 from sorilab_projects import SorilabError
 from sorilab_projects.records.base import Record
@@ -54,16 +55,23 @@ def restore(project: ProjectPath, things: list[str], /) -> None:
 
 
 @app.command
-def trash(project: ProjectPath, /, *, empty: Switch = False, as_json: AsJson = False) -> None:
+def trash(
+    project: ProjectPath, /, *, empty: Switch = False, yes: Switch = False, as_json: AsJson = False
+) -> None:
     """List the trash.
 
     Args:
         empty: Erase it for good, here and in every copy or back-up that later meets this project.
+        yes: Do not ask where that would also erase recordings or stimuli that are still in use.
     """
     with opened(project) as store:
         held = sorilab.trashed(store)
         if empty and not held:
             raise SorilabError("The trash is empty already.")
+        if empty and not yes and (in_use := still_in_use(store, held)):
+            question = f"That would also erase {census(in_use)}, still in use."
+            if not confirmed(f"{question} Go on?"):
+                raise SorilabError(f"{question} Nothing was erased. Add --yes to erase.")
         outcome = sorilab.erase(store, held, "The trash was emptied.").summary() if empty else ""
     if as_json:
         print_json(_rows(held))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_fields
 from sorilab.corpus.lookup import each_named, named, normal
-from sorilab.corpus.subjects import subject_called
+from sorilab.corpus.subjects import change_subject, subject_called
 from sorilab.progress import SILENT, Progress
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.recordings import Recording
@@ -58,7 +58,7 @@ def edit_subject(project: Project, subject: str | Subject, **fields: object) -> 
     if name != found.name and any(other.name == name for other in project.current(Subject)):
         raise SorilabError(f"Another subject is called “{name}”. If they are one person, unite the two.")
     answers = {use: fields.pop(use) for use in Consent.model_fields if use in fields}
-    return project.settle(found, **fields | {"name": name}, consent=found.consent.replace(**answers))
+    return change_subject(project, found, **fields | {"name": name}, consent=found.consent.replace(**answers))
 
 
 def _require_known(fields: Mapping[str, object], known: Sequence[str]) -> None:

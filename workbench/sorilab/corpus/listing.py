@@ -3,6 +3,7 @@
 from typing import Literal
 
 from sorilab.corpus.briefs import RecordingBrief
+from sorilab.corpus.removal import uses_withdrawn_data
 from sorilab.corpus.subjects import subjects_by_key
 from sorilab_projects import Project
 from sorilab_projects.records.listening import ListeningTest
@@ -28,7 +29,9 @@ def list_records(project: Project, what: Listable = "recordings") -> list[Row]:
                 for subject in project.current(Subject)
             ]
         case "models":
-            return [_row(model, method=model.method) for model in project.current(Model)]
+            models = project.current(Model)
+            marked = uses_withdrawn_data(project, models)
+            return [_row(one, method=one.method, withdrawn_data=one.key in marked) for one in models]
         case "tests":
             return [
                 _row(test, method=test.method, systems=[system.name for system in test.systems])

@@ -77,4 +77,4 @@ def anything_named(things: Iterable[Record], which: str, none: str) -> Record:
 
 
 def _words(record: Record) -> set[str]:
-    return {normal(record.title), record.key, record.id, record.key[:SHORT_ID]}
+    return {normal(record.title), record.key, record.id, record.key[:SHORT_ID], record.id[:SHORT_ID]}

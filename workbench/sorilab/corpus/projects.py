@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from sorilab.progress import SILENT, Progress
+from sorilab.wording import counted
 from sorilab_projects import Project, SorilabError, merging, verification, withdrawal
-from sorilab_projects.errors import DamagedFileError
-from sorilab_projects.layout import id_of
+from sorilab_projects.records.housekeeping import About
 
 __all__ = ["Project", "SorilabError", "check", "new", "open", "repair"]
 
@@ -24,16 +24,12 @@ def check(project: Project, *, progress: Progress = SILENT) -> list[str]:
 def repair(project: Project, back_up: str | Path, *, progress: Progress = SILENT) -> int:
     """Replaces damaged and missing files by their twins in a back-up of it. Returns how many."""
     source = Project.open(back_up)
-    if not project.is_copy_of(source):
+    if project.shelves[About.KIND].names() and not project.is_copy_of(source):
         raise SorilabError(f"{source.root} is not a back-up of this project.")
-    erased = withdrawal.withdrawn(project)
-    repaired = 0
-    for path in progress.each(source.files(), "Looking for damaged files"):
-        try:
-            if id_of(path.name) not in erased:
-                verification.verify_file(project.root / path.relative_to(source.root))
-        except DamagedFileError:
-            merging.copy_file(path, project)
-            repaired += 1
+    mended = merging.mend(project, progress.each(source.files(), "Looking for damaged files"))
     withdrawal.finish(project, thoroughly=True)
+    repaired = sum(mended.added.values())
+    if mended.problems:
+        lost = f"Restored {counted(repaired, 'file')}. The back-up cannot supply the rest:"
+        raise SorilabError("\n".join([lost, *mended.problems]))
     return repaired

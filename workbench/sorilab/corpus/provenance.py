@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sorilab.wording import counted
 from sorilab_projects import Project
 from sorilab_projects.records.base import Record
+from sorilab_projects.records.recordings import Recording
 from sorilab_projects.withdrawal import withdrawn
 
 # Where a kind's name is not what people call one of it.
@@ -40,7 +41,7 @@ class Provenance:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._records = {record.id: record for record in project.everything()}
-        self._sources = {record.id: record.sources() for record in self._records.values()}
+        self._sources = {record.id: _ingredients(record) for record in self._records.values()}
         self._products: dict[str, set[str]] = defaultdict(set)
         self._newest = {record.key: record for record in self._records.values()}
         for record in self._records.values():
@@ -51,10 +52,13 @@ class Provenance:
         found = [self._records[one] for one in _reach([record.id], self._sources) if one in self._records]
         earlier = {parent for one in (record, *found) for parent in one.parents}
         made_from = [one for one in found if one.key != record.key and one.id not in earlier]
-        return Lineage(made_from, self.made_into([record]), len(record.sources() & withdrawn(self._project)))
+        return Lineage(
+            made_from, self.made_into([record]), len(_ingredients(record) & withdrawn(self._project))
+        )
 
     def made_into(self, records: Iterable[Record]) -> list[Record]:
-        return [self._newest[key] for key in _reach([record.key for record in records], self._products)]
+        keys = list(dict.fromkeys(record.key for record in records))
+        return [self._newest[key] for key in _reach(keys, self._products)]
 
 
 def lineage(project: Project, record: Record) -> Lineage:
@@ -71,6 +75,12 @@ def census(records: Iterable[Record]) -> str:
     counts = Counter(kind for kind, _ in dict.fromkeys((record.KIND, record.key) for record in records))
     plurals = {"measures": "tables of measures", "dispatch": "dispatches", "study": "studies"}
     return ", ".join(counted(count, noun(kind), plurals.get(kind, "")) for kind, count in counts.items())
+
+
+def _ingredients(record: Record) -> set[str]:
+    """A retake names the take that it replaced, but neither it nor a model of it holds any of that."""
+    replaced = record.take.retake_of if isinstance(record, Recording) and record.take else None
+    return record.sources() - {replaced or ""}
 
 
 def _reach(starts: list[str], links: Mapping[str, set[str]]) -> list[str]:

@@ -19,15 +19,21 @@ class ByConsent(NamedTuple):
 
 
 def subject_called(project: Project, name: str, *, simulated: bool = False) -> Subject:
-    """The subject with this pseudonym or id, who is added if the project has none."""
+    """The subject with this id or pseudonym, in any case, who is added if the project has none."""
     name = normal(name)
     if not name:
         raise SorilabError("A subject needs a name. Use a pseudonym, such as S01.")
     known = any(
-        name == subject.name or subject.key.startswith(name.ljust(SHORT_ID))
+        name.casefold() == subject.name.casefold() or subject.key.startswith(name.ljust(SHORT_ID))
         for subject in project.current(Subject)
     )
     return named(project, Subject, name) if known else project.add(Subject(name=name, simulated=simulated))
+
+
+def change_subject(project: Project, subject: Subject, **changes: object) -> Subject:
+    """A change of consent is stored twice, so that no one lost file lets the earlier answer count again."""
+    changed = project.settle(subject, **changes)
+    return changed if changed.consent == subject.consent else project.revise(changed)
 
 
 def subjects_by_key(project: Project) -> dict[str, Subject]:
@@ -66,7 +72,8 @@ def unite_subjects(project: Project, keep: str | Subject, other: str | Subject) 
 def _join(project: Project, kept: Subject, dropped: Subject) -> None:
     """Each names the other, so that the withdrawal of either erases both."""
     strictest = Subject.among([kept, dropped]).consent
-    project.settle(kept, consent=strictest, made_from=tuple(dict.fromkeys((*kept.made_from, dropped.key))))
+    made_from = tuple(dict.fromkeys((*kept.made_from, dropped.key)))
+    change_subject(project, kept, consent=strictest, made_from=made_from)
     project.settle(dropped, same_as=kept.key)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
+from sorilab.corpus.copies import log_dispatch, outside
 from sorilab.dsp.levels import TARGET_DBOV
 from sorilab.exchange.file_names import file_stems
 from sorilab.exchange.sound_files import write_sound
@@ -79,13 +80,18 @@ def export_mixtures(
     test = outline_test(project, design.replace(systems=(*design.systems, "noisy"))).test
     mixer = Mixer(project, test.rate_hz, design.seed)
     stems, paths = file_stems(project.current(Recording)), []
+    target = outside(project, folder)
+    heard: list[Recording] = []
     for sentence in progress.each(test.sentences, "Mixing"):
         recording = project.get(Recording, sentence.recording)
         clean = mixer.clean(recording)
         for condition in test.conditions:
-            noisy = clean + mixer.noise(recording, len(clean), condition)[0]
-            paths.append(Path(folder) / f"{stem_in(stems[recording.key], condition)}.wav")
-            write_sound(paths[-1], [noisy[:, None]], test.rate_hz, 1, "FLOAT")
+            noise, others = mixer.noise(recording, len(clean), condition)
+            heard += [recording, *others]
+            simulated = any(one.simulated for one in (recording, *others))
+            paths.append(target / f"{stem_in(stems[recording.key], condition)}.wav")
+            write_sound(paths[-1], [(clean + noise)[:, None]], test.rate_hz, 1, "FLOAT", simulated=simulated)
+    log_dispatch(project, "export", target, heard)
     return paths
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from sorilab.corpus.copies import log_dispatch
 from sorilab.failures import explain
 from sorilab_projects import Project, SorilabError, withdrawal
 from sorilab_projects.merging import copy_records
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import Withdrawal
+from sorilab_projects.records.recordings import Recording
 
 
 def open_mirror(project: Project, folder: str | Path) -> Project:
@@ -72,4 +74,6 @@ class Mirror:
         if not self._target.layout.path(record).exists():
             for source in filter(None, map(self._project.find, {*record.parents, *record.sources()})):
                 self._copy_with_sources(source)
+            if isinstance(record, Recording):
+                log_dispatch(self._project, "mirror", self._target.root, [record])
             copy_records(self._project, self._target, [record])

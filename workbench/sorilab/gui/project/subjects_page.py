@@ -71,11 +71,12 @@ class SubjectsPage(Page[Subject]):
         )
 
         def store(new: SubjectDetails) -> None:
+            # Another window may have stored a refusal while the form was open.
+            changed = {name: value for name, value in vars(new).items() if value != getattr(shown, name)}
             if not many:
-                sorilab.edit_subject(self.project, first, **vars(new))
+                sorilab.edit_subject(self.project, first, **changed)
                 self.workspace.look_for_changes()
                 return
-            changed = {use: answer for use, answer in vars(new).items() if answer != getattr(shown, use)}
             self.workspace.background(
                 lambda: [sorilab.edit_subject(self.project, one, **changed) for one in chosen]
             )
