@@ -149,7 +149,7 @@ class Score(NamedTuple):
         system: A model's name, or `unprocessed`.
         case: Counts the test cases from 0. All systems got the same sound in one case.
         recording: The key of the speech recording.
-        speaker: The key of its subject; empty if it has none.
+        speaker: The key of its subject, by which intervals group cases; empty for none, and for Doppler.
         noise: The noise that was mixed in; empty for none.
         snr_db: The ratio of the active speech level to that noise; NaN for none.
         measure: The measure's key.

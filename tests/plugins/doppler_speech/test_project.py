@@ -46,7 +46,9 @@ def test_several_subjects_are_split_by_sentence_and_plain_speech_is_explained(la
     for number in (7, 8):
         soundfile.write(path := tmp_path / f"{number}.wav", take(number), RATE_HZ, "PCM_16")
         sorilab.import_sounds(lab, path, subject=f"S{number}", ultrasonic=[2, 3, 4, 5])
-    assert sorilab.train(lab, "doppler-speech", control="mean").sides.split_by == "sentence"
+    model = sorilab.train(lab, "doppler-speech", control="mean")
+    assert model.sides.split_by == "sentence"
+    assert {score.speaker for score in sorilab.evaluate(lab, model).scores} == {""}
     add_takes(lab, ["ara"], labelled=False)
     with pytest.raises(SorilabError, match="needs takes with ultrasonic channels"):
         sorilab.train(lab, "doppler-speech", recordings=["ara-0", "ara-1"])

@@ -149,7 +149,9 @@ def score_cases(
     scores = []
     for number in progress.each(range(len(cases.cases)), "Scoring"):
         example, snr_db = cases.example(number), cases.cases[number].snr_db
-        where = (cases.first + number, example.clip.recording, example.clip.speaker, example.noise, snr_db)
+        # A Doppler model is for the few subjects that it learnt, so new sentences are the random sample.
+        speaker = "" if cases.takes == "doppler" else example.clip.speaker
+        where = (cases.first + number, example.clip.recording, speaker, example.noise, snr_db)
         for system, model in systems.items():
             scores += [Score(system, *where, *cell) for cell in _cells(_scored(model, example, keys))]
     return scores

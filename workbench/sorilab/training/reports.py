@@ -60,7 +60,10 @@ def result_tables(result: Evaluation) -> list[TextTable]:
 
 def result_legend(result: Result) -> str:
     base = next(iter(result.models)) if result.kind == "study" else result.systems[0]
-    return f"± is a 95 % interval over speakers. A change is from {base}, on the same cases."
+    return (
+        "± is a 95 % interval over speakers; for one speaker or Doppler, over sentences. "
+        f"A change is from {base}, on the same cases."
+    )
 
 
 def study_time(training_s: float | None) -> str:
