@@ -74,6 +74,11 @@ class Project(Catalogue):
             except WriteError as error:
                 project.notices.append(str(error))
             project.update_index()
+        elif any(project.layout.work.glob("*.journal")):
+            project.notices.append(
+                f"{root} is read-only, so its unfinished work is neither shown nor backed up. "
+                "Copy the whole folder to a disk that can be written, and open it there."
+            )
         return project
 
     @staticmethod

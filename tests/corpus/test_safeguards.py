@@ -19,7 +19,7 @@ from sorilab_projects.merging import copy_records
 from sorilab_projects.records.base import new_id
 from sorilab_projects.records.labels import Labels
 from sorilab_projects.records.listening import Kit, ListeningTest, Sentence, Stimuli
-from sorilab_projects.records.models import Model, Sides
+from sorilab_projects.records.models import Model, Result, Sides
 from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.sessions import Take
 from sorilab_projects.records.subjects import Subject
@@ -179,13 +179,13 @@ def test_a_deleted_subject_comes_back_with_takes_that_a_merge_brings(project):
     assert (project.current(Subject), project.current(Recording)) == ([subject], [good])
 
 
-def test_stimuli_are_in_use_until_their_test_is_deleted_and_then_go_with_it(project):
+def test_stimuli_are_in_use_until_their_test_is_deleted_and_then_go_with_it(project, cli):
     speech, noise = add_recording(project), add_recording(project, kind="noise")
     stimuli = project.add(Stimuli(rate_hz=16000, recordings=(speech.key, noise.key)), arrays={"a": BLOCK})
     sentence = Sentence(name="a", recording=speech.id, duration_s=1, stimuli=stimuli.id)
     test = project.add(ListeningTest(name="mos", sentences=(sentence,)))
     sorilab.delete(project, [noise])
-    assert still_in_use(project, [noise]) == [stimuli]
+    assert "also erase 1 stimulus set" in cli.error("trash", project.root, "--empty")
     sorilab.delete(project, [test])
     assert still_in_use(project, [noise, test]) == []
     sorilab.erase(project, [test])
@@ -263,3 +263,17 @@ def test_a_model_of_a_retake_is_not_made_from_the_take_that_it_replaced(project)
     take = Take(session=new_id(), retake_of=first.key, rig=RIGS.find("doppler"), driver="simulated")
     retake = add_recording(project, take=take)
     assert sorilab.lineage(project, add_model(project, "model", retake)).made_from == [retake]
+
+
+def test_a_model_is_still_found_by_name_once_it_is_evaluated(project):
+    model = add_model(project, "mine")
+    project.add(Result(name="mine", made_from=(model.id,)))
+    assert sorilab.find(project, "mine") == model
+
+
+def test_a_read_only_project_tells_of_work_that_it_cannot_recover(project, monkeypatch):
+    journal = project.journal(blank_recording())
+    journal.append_samples(BLOCK)
+    journal.abandon()
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Permissions do not hold root.
+    assert "unfinished work" in Project.open(project.root).notices[0]

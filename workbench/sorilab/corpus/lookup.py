@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import KINDS, Record
+from sorilab_projects.records.models import Model, Result
 from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.subjects import Subject
 
@@ -59,8 +60,10 @@ def chosen_recordings(
 
 
 def find(project: Project, which: str) -> Record:
-    """One thing of any kind, by its name or id."""
+    """One thing of any kind, by its name or id. A model goes before the results that are named after it."""
     things = [thing for kind in KINDS.values() for thing in project.current(kind)]
+    if any(isinstance(thing, Model) and thing.name == normal(which) for thing in things):
+        things = [thing for thing in things if not isinstance(thing, Result)]
     return anything_named(things, which, "The project has nothing")
 
 
