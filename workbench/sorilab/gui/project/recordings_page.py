@@ -42,7 +42,7 @@ class RecordingsPage(Page[RecordingBrief]):
             Column("Split", attrgetter("split")),
             Column("Length", attrgetter("duration_s"), duration, numeric=True),
             Column("Labels", lambda one: self.state.labels.get(one.key)),
-            Column("Flags", self._flags),
+            Column("Flags", self._flags, stretch=True),
             Column("Text", lambda one: " ".join(one.text.split()), stretch=True),
         ]
         super().__init__(workspace, "Recordings", columns)
