@@ -33,6 +33,14 @@ class _Status(Protocol):
     output_underflow: bool
 
 
+def outputs() -> list[str]:
+    """The names that a `Player` takes. Each ends in its host API, since Windows lists a device under all."""
+    sounddevice = portaudio()
+    host_apis = sounddevice.query_hostapis()
+    cards = (card for card in sounddevice.query_devices() if card["max_output_channels"])
+    return [f"{card['name']}, {host_apis[card['hostapi']]['name']}" for card in cards]
+
+
 class Player:
     """Plays one source at a time, sample for sample where the card accepts its rate.
 
@@ -181,8 +189,10 @@ class Player:
         except (sounddevice.PortAudioError, ValueError) as error:
             self.close()
             what = f"the output “{self.device}” cannot be opened" if self.device else "no output was found"
+            others = ", ".join(f"“{name}”" for name in outputs() if name != self.device)
+            choice = f", or choose one of {others}" if others else ""
             raise SorilabError(
-                f"Sound cannot be played: {what}. Connect headphones or a loudspeaker. ({error})"
+                f"Sound cannot be played: {what}. Connect headphones or a loudspeaker{choice}. ({error})"
             ) from error
         self._closed = threading.Event()
         threading.Thread(

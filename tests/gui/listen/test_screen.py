@@ -7,8 +7,10 @@ from sorilab.gui.listen.wording_dialog import WordingDialog
 from sorilab.gui.widgets.form_dialog import Question
 from sorilab.listening.building import new_test
 from sorilab.listening.sitting import sit
+from sorilab_devices.portaudio import portaudio
 from sorilab_projects import Project
 from sorilab_projects.records.listening import Votes
+from tests.gui.driving import choose_from_menu
 from tests.gui.listen.driving import WAIT_MS, build, click, press, sit_through, tick
 from tests.listening.sitting.material import add_speech, answer_all, write_outputs
 
@@ -123,3 +125,13 @@ def test_the_quick_player_switches_in_place_and_hides_all_when_blind(qtbot, wind
     quick.blind.setChecked(False)
     settled(qtbot, screen)
     assert "sentence00" in view.plots[0].titleLabel.text
+
+
+def test_the_chosen_output_is_played_through_and_remembered(screen, window, project):
+    screen.output.menu().aboutToShow.emit()
+    choose_from_menu(screen.output, "rigout, ALSA")
+    assert screen.output.text() == "Output: rigout, ALSA"
+    window.show_project(project)
+    player = window.workspace.player
+    player.play(np.zeros(48_000, np.float32), 48_000)
+    assert portaudio().query_devices(player._stream.device)["name"] == "rigout"

@@ -88,7 +88,7 @@ def run(project: ProjectPath, name: str = "", *, pilot: Switch = False, device: 
     Args:
         name: The test, where the project has several.
         pilot: Make a trial run, whose votes do not count.
-        device: An output from `sorilab devices`. By default, the system's.
+        device: The output's name, or a part of it. By default, the one chosen on the Listen screen.
     """
     from sorilab.listening.booklet import open_booklet
 

@@ -17,6 +17,11 @@ def set_preference(name: str, value: str) -> None:
     _settings().setValue(name, value)
 
 
+def chosen_output() -> str | None:
+    """What to play through. None is the system's choice."""
+    return preference("output") or None
+
+
 def recent_projects() -> list[Path]:
     """The newest first."""
     return [Path(line) for line in preference("recent").splitlines()]

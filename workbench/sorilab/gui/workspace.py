@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from sorilab.failures import explain
+from sorilab.gui.preferences import chosen_output, set_preference
 from sorilab.training.jobs import Job, LocalPool
 from sorilab_projects import Project
 
@@ -65,8 +66,14 @@ class Workspace(QObject):
         if self._player is None:
             from sorilab_devices.player import Player
 
-            self._player = Player()
+            self._player = Player(chosen_output())
         return self._player
+
+    def play_through(self, output: str | None) -> None:
+        """Stops any sound, and remembers the output on this computer."""
+        set_preference("output", output or "")
+        self.player.close()
+        self.player.device = output
 
     @property
     def idle(self) -> bool:

@@ -4,11 +4,13 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from sorilab.gui.listen.builder import Builder
 from sorilab.gui.listen.listener_window import ListenerWindow
+from sorilab.gui.listen.output_button import OutputButton
 from sorilab.gui.listen.overview import Overview
 from sorilab.gui.listen.quick_player import QuickPlayer
 from sorilab.gui.screen import Screen
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.empty_state import EmptyState
+from sorilab.gui.widgets.layout import fill
 from sorilab.gui.workspace import Workspace
 from sorilab.listening.booklet import open_booklet
 from sorilab.listening.sentences import speech_recordings
@@ -22,7 +24,8 @@ class ListenScreen(Screen):
         self.builder: Builder | None = None
         self.listener_window: ListenerWindow | None = None
         self.new = Button("New test", self._build, key="Ctrl+T", icon="plus")
-        self.header.addWidget(self.new)
+        self.output = OutputButton(workspace)
+        fill(self.header, self.output, self.new)
         self.first_test = Button("Build a test", self._build, icon="plus", primary=True)
         self._no_tests = EmptyState(
             "headphones",

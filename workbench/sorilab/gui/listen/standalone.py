@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from sorilab.gui.application import collect_garbage_here
 from sorilab.gui.listen.listener_window import ListenerWindow
-from sorilab.gui.preferences import preference
+from sorilab.gui.preferences import chosen_output, preference
 from sorilab.gui.theme import apply_theme
 from sorilab.listening.booklet import Booklet
 from sorilab_devices.player import Player
@@ -14,7 +14,7 @@ def run_listener_mode(booklet: Booklet, *, pilot: bool, device: str | None) -> i
     application = QApplication(["sorilab"])
     collect_garbage_here(application)
     apply_theme(preference("theme"))
-    player = Player(device)
+    player = Player(device or chosen_output())
     window = ListenerWindow(booklet, player, pilot=pilot)
     window.showFullScreen()
     try:
