@@ -77,6 +77,28 @@ def test_a_session_runs_by_keyboard_and_resumes(qtbot, window, project, answer_d
     assert len(stored.current(Session)) == 1
 
 
+def test_a_flagged_prompt_is_not_done_until_it_is_left_as_it_is(qtbot, window, answer_dialog, tmp_path):
+    screen = set_up(window, rig="microphone", speed=3, seed=1, faults="clipping:40")
+    import_prompts(screen, answer_dialog, tmp_path / "loud.txt", "Ma", "Papa")
+    for key, done in (("Space", "0 of 2"), ("S", "1 of 2")):
+        live = start(screen)
+        go_through_checklist(live)
+        if key == "Space":
+            record_prompt(live)
+            wait_for_checks(live)
+        else:
+            for step in ("Left", "S"):
+                press(window, step)
+            type_text("always shouted")
+            press(window, "Return")
+        wait(lambda live=live: live.sitting.phase == "ready")
+        assert live.progress.heading.text() == f"{done} done"
+        press(window, "Ctrl+E")
+        press(window, "E")
+        wait_for_work(qtbot, window)
+        assert screen.setup.start.text() == f"Resume S1_s1 ({done})"
+
+
 def test_no_sample_is_lost_while_the_window_is_blocked(window, project, virtual_card):
     virtual_card.feed(known_samples(0, 30 * 192_000))
     screen = set_up(window, device="rig (")

@@ -88,14 +88,16 @@ class _RecordingBrief(Struct, frozen=True, gc=False):
 
 
 def prompts_done(project: Project) -> Counter[str]:
-    """For each session's key, how many prompts have a whole take or a skip; unprompted, how many takes."""
-    takes = [
-        recording.take
-        for recording in project.briefs(Recording, _RecordingBrief)
-        if recording.take and not (recording.take.prompt and INTERRUPTED in recording.flags)
-    ]
-    done = {(take.session, take.prompt or take.number) for take in takes}
-    return Counter(session for session, _ in done | {(s.session, s.prompt) for s in project.current(Skip)})
+    """For each session's key, its `Ledger.done_count`; unprompted, how many takes. It builds no take."""
+    takes = [(one.take, one.flags) for one in project.briefs(Recording, _RecordingBrief) if one.take]
+    takes.sort(key=lambda pair: pair[0].number)
+    last = {(take.session, take.prompt or take.number): (take, flags) for take, flags in takes}
+    done = {key for key, (take, flags) in last.items() if not take.prompt or flags in ((), (NOT_CHECKED,))}
+    for skip in project.current(Skip):
+        key = (skip.session, skip.prompt)
+        if key not in last or skip.after_take >= last[key][0].number:
+            done.add(key)
+    return Counter(session for session, _ in done)
 
 
 class Ledger:
@@ -178,8 +180,12 @@ class Ledger:
         places = (place % len(self.prompts) for place in range(start, start + len(self.prompts)))
         return next((place for place in places if self._unread(self.prompts[place].code)), None)
 
-    def unread_count(self) -> int:
-        return sum(self._unread(prompt.code) for prompt in self.prompts)
+    def done_count(self) -> int:
+        """How many prompts wait neither to be read nor to be retaken."""
+        codes = (prompt.code for prompt in self.prompts)
+        return sum(
+            self.status(code) in ("good", "checking") or bool(self.skip_reason(code)) for code in codes
+        )
 
     def retake_queue(self) -> list[int]:
         """The prompts whose take is flagged, unless the operator has chosen to leave them."""

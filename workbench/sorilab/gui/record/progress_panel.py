@@ -46,8 +46,7 @@ class ProgressPanel(Card):
 
     def refresh(self) -> None:
         total, take = len(self._ledger.prompts), self._sitting.recorder.take
-        first_reading = bool(total and take and take.take and take.take.retake_of is None)
-        self._missing = self._ledger.unread_count() + first_reading
+        self._missing = total - self._ledger.done_count() + bool(total and take)
         if total:
             self.heading.setText(f"{total - self._missing:,} of {total:,} done")
             self.bar.setValue(total - self._missing)

@@ -103,7 +103,8 @@ class PromptStage(Stage):
         if sitting.prompt is None:
             return "Unprompted recording"
         takes = sitting.ledger.take_count(sitting.prompt.code) + (sitting.phase == "ready")
-        parts = [f"Prompt {sitting.place + 1:,} of {len(sitting.ledger.prompts):,}", sitting.prompt.code]
+        parts = [f"Prompt {sitting.place + 1:,} of {len(sitting.ledger.prompts):,}"]
+        parts += [f"code {sitting.prompt.code}"]
         parts += [f"take {takes}"] * (takes > 1)
         parts += [f"{len(sitting.retaking):,} left to retake"] if sitting.retaking else []
         return "  ·  ".join(parts)
