@@ -9,7 +9,8 @@ from sorilab.gui.label.speech_source import SpeechSourceDialog
 from sorilab.gui.label.two_labellers import TwoLabellersDialog
 from sorilab.labelling import versions
 from sorilab.labelling.learning import LeftOutTake, Lesson
-from tests.gui.driving import click, messages, wait_for_work
+from sorilab_projects.records.labels import Labels
+from tests.gui.driving import click, messages, type_into, wait_for_work
 from tests.labelling.takes import label, prelabel, prelabelled
 from tests.recordings import add_recording
 
@@ -151,3 +152,16 @@ def test_a_lesson_shows_each_left_out_take_and_offers_to_prelabel_again(window):
     assert dialog.table.model().index(0, 3).data() == "5.0%"
     click(dialog, "Pre-label the rest again")
     assert again == [1]
+
+
+def test_a_name_typed_without_enter_signs_the_take_that_is_accepted(project, start):
+    for name in "ab":
+        prelabelled(project, name)
+    me = start()
+    me.press("J")
+    shown = me.editor.take.recording
+    me.screen.queue.name.setFocus()
+    type_into(me.screen.queue.name, "Mina")
+    click(me.screen, "Accept and next")
+    [version] = [one for one in project.current(Labels) if one.by_person]
+    assert (version.labeller, version.recording) == ("Mina", shown.key)

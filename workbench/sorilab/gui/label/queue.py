@@ -24,10 +24,12 @@ ROLES: dict[Role, str] = {
 class QueuePanel(QWidget):
     """Signals:
     chosen: The labeller clicked another take.
-    shift_changed: The labeller's name or role is another.
+    renamed: The labeller's name is another.
+    shift_changed: The role is another.
     """
 
     chosen = Signal()
+    renamed = Signal()
     shift_changed = Signal()
 
     def __init__(self) -> None:
@@ -127,7 +129,8 @@ class QueuePanel(QWidget):
         if name != self.labeller:
             self.labeller = name
             set_preference("labeller", name)
-            self._change_shift()
+            self._entries = {}
+            self.renamed.emit()
 
     def _change_shift(self) -> None:
         self._entries = {}

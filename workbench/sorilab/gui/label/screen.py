@@ -53,8 +53,12 @@ class LabelScreen(Screen):
             self._stack.addWidget(page)
         self.body.addLayout(layout := row(self.queue, (self._stack, 1)), 1)
         layout.setSpacing(14)
+        # The buttons take no focus, so a click on one must still end the typing of a name.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusProxy(self.editor)
         self._key = ""
         self._asked = 0
+        self.queue.renamed.connect(self._hand_over)
         self.queue.chosen.connect(self._open_chosen)
         self.queue.shift_changed.connect(self._begin_shift)
         for field in (self.queue.name, self.queue.filter):
@@ -143,6 +147,12 @@ class LabelScreen(Screen):
     def _begin_shift(self) -> None:
         self.editor.store()
         self._key = ""
+        self._show_queue(self._listing()())
+
+    def _hand_over(self) -> None:
+        """The open take stays if it is in the new labeller's queue: the click may be one on Accept."""
+        self.editor.store()
+        self.editor.clear()
         self._show_queue(self._listing()())
 
     def _go_to(self, key: str, role: Role) -> None:
