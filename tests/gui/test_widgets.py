@@ -32,6 +32,16 @@ def test_a_form_keeps_every_value_and_names_a_wrong_one(qtbot):
         form.values()
 
 
+def test_a_form_reads_a_decimal_comma_unless_it_could_group_thousands(qtbot):
+    qtbot.addWidget(form := SettingsForm(Settings()))
+    for text in ("0,125", "0.125"):
+        type_into(form.editors["learning_rate"], text)
+        assert form.values().learning_rate == 0.125
+    type_into(form.editors["learning_rate"], "1,250")
+    with pytest.raises(SorilabError, match="Learning rate: type a number"):
+        form.values()
+
+
 def test_a_plot_exports_its_curve_as_png_and_svg(qtbot, tmp_path):
     qtbot.addWidget(plots := Plots("A curve"))
     plots.add_plot("Time (s)", "<b>Level</b>").plot(

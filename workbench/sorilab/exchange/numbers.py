@@ -24,6 +24,12 @@ def readings(text: str) -> dict[str, float]:
     return {mark: value for mark, value in found.items() if math.isfinite(value)}
 
 
+def typed_number(text: str) -> float | None:
+    """A number as typed into a field. A lone point is a decimal point, and `1,234` is too unclear to read."""
+    [values] = column_values([text], ",").values()
+    return values[0] if len(values) == 1 else None
+
+
 def column_values(texts: Collection[str], separator: str) -> dict[str, list[float]]:
     """What each text of one column may mean: one value, none (no number), or two (`1,234`).
 

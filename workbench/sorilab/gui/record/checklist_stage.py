@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QScrollArea, QWidget
 
-from sorilab.exchange.numbers import readings
+from sorilab.exchange.numbers import typed_number
 from sorilab.gui.record.diagram import Diagram
 from sorilab.gui.record.meters import ReferenceBars
 from sorilab.gui.record.reason import ReasonBar
@@ -97,7 +97,7 @@ class ChecklistStage(Stage):
 
     def answers(self) -> list[bool | float | None]:
         return [
-            (field.isChecked() or None) if isinstance(field, QCheckBox) else _number(field.text())
+            (field.isChecked() or None) if isinstance(field, QCheckBox) else typed_number(field.text())
             for field in self.fields
         ]
 
@@ -114,7 +114,7 @@ class ChecklistStage(Stage):
         value.setAccessibleName(item.text)
         value.setFixedWidth(76)
         value.textChanged.connect(self._enable)
-        value.returnPressed.connect(lambda: _number(value.text()) is not None and move_on())
+        value.returnPressed.connect(lambda: typed_number(value.text()) is not None and move_on())
         unit = label(item.unit, "muted")
         unit.setMinimumWidth(24)
         return pane(row((label(item.text, wrap=True), 1), value, unit))
@@ -129,15 +129,10 @@ class ChecklistStage(Stage):
         self.done.setEnabled(not unanswered(self._checklist, self.answers()))
         for field in self.fields:
             if isinstance(field, QLineEdit):
-                restyle(field, "invalid", bool(field.text()) and _number(field.text()) is None)
+                restyle(field, "invalid", bool(field.text()) and typed_number(field.text()) is None)
 
     def _complete(self) -> None:
         self.sitting.complete_checklist(self.answers(), new_reference=self.new_reference.isChecked())
 
     def _skip(self, reason: str) -> None:
         self.act(partial(self.sitting.skip_checklist, reason, self.answers()))
-
-
-def _number(text: str) -> float | None:
-    meanings = set(readings(text).values())
-    return meanings.pop() if len(meanings) == 1 else None

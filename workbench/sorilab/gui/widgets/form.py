@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
+from sorilab.exchange.numbers import typed_number
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.text import as_html, label, restyle
@@ -17,7 +18,12 @@ from sorilab_projects import SorilabError
 
 M = TypeVar("M", bound=BaseModel)
 
-UNITS = {"hz": "Hz", "db": "dB", "dbov": "dBov", "ms": "ms", "s": "s"}
+UNITS = {"hz": "Hz", "db": "dB", "dbov": "dBov", "ms": "ms", "s": "s", "mm": "mm"}
+NOT_A_NUMBER = {
+    "float_parsing": "type a number, such as 0.5",
+    "int_parsing": "type a whole number",
+    "int_from_float": "type a whole number",
+}
 
 
 class SettingsForm(QWidget, Generic[M]):
@@ -65,7 +71,10 @@ class SettingsForm(QWidget, Generic[M]):
         try:
             return type(self._values).model_validate(vars(self._values) | typed)
         except ValidationError as error:
-            wrong = {str(next(iter(detail["loc"]), "")): detail["msg"] for detail in error.errors()}
+            wrong = {
+                str(next(iter(detail["loc"]), "")): NOT_A_NUMBER.get(detail["type"], detail["msg"])
+                for detail in error.errors()
+            }
             raise SorilabError(" ".join(self._complaint(*pair) for pair in wrong.items())) from error
         finally:
             for name, editor in self.editors.items():
@@ -112,6 +121,9 @@ class SettingsForm(QWidget, Generic[M]):
             numbers = _options(get_args(options[0])[0])[0] in (int, float)
             items = text.replace(",", " ").split() if numbers else text.split(",")
             return [item.strip() for item in items if item.strip()]
+        if options[0] in (int, float) and (number := typed_number(text)) is not None:
+            # Left as text where it is plain, since a float would round a long seed.
+            return text if text.isdecimal() else number
         return text
 
     def _complaint(self, name: str, message: str) -> str:
