@@ -94,3 +94,11 @@ def test_a_busy_screen_keeps_the_user_and_the_project(window, monkeypatch):
     assert window.current == "project"
     assert [name for name, button in window.rail.buttons.items() if button.isChecked()] == ["project"]
     assert "A take is running." in messages(window)
+
+
+def test_turning_to_another_screen_clears_the_news_but_no_warning(window):
+    window.notices.post("Imported 3 recordings.")
+    window.notices.post("The disk is nearly full.", "warning")
+    click(window.rail, "Label")
+    shown = [one.text() for one in window.notices.findChildren(QLabel) if one.isVisible() and one.text()]
+    assert shown == ["The disk is nearly full."]

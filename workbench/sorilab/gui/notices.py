@@ -44,9 +44,11 @@ class Notices(QWidget):
             QTimer.singleShot(INFO_MS + MS_A_LETTER * len(message), frame, lambda: self._dismiss(message))
         self._place()
 
-    def dismiss_all(self) -> None:
-        for message in list(self._shown):
-            self._dismiss(message)
+    def dismiss_news(self) -> None:
+        """Warnings and errors stay until they are read."""
+        for message, frame in list(self._shown.items()):
+            if frame.property("level") == "info":
+                self._dismiss(message)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

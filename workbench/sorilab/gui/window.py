@@ -34,7 +34,7 @@ class Window(QMainWindow):
         self._opener = ThreadPoolExecutor(1, "opener")
         self._opened.connect(self._show_opened, Qt.ConnectionType.QueuedConnection)
         self.rail = Rail()
-        self.rail.chosen.connect(self.go_to)
+        self.rail.chosen.connect(self._turn_to)
         self.rail.mark(None)
         self.tray = JobsTray()
         self.menus = Menus(self)
@@ -103,6 +103,11 @@ class Window(QMainWindow):
         event.setAccepted(self._may_close())
         if event.isAccepted():
             self._close_project()
+
+    def _turn_to(self, name: ScreenName) -> None:
+        """The last screen's news would cover this one's controls."""
+        self.notices.dismiss_news()
+        self.go_to(name)
 
     def _show_opened(self, opening: Future[Project]) -> None:
         self.setEnabled(True)
