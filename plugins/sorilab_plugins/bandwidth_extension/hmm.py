@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 
 # Frames × Gaussians: what stays in the processor's cache, and what is held at once.
-BLOCK_CELLS, GROUP_CELLS = 2**17, 2**24
+BLOCK_CELLS, GROUP_CELLS = 2**17, 2**23
 GROUP_FRAMES = 2**15
 # Smaller shares count for nothing, and would reach the denormal numbers on which processors crawl.
 LEAST_LOG_SHARE = -30.0

@@ -65,6 +65,8 @@ def baum_welch(
         pairs += counted
         sums += _sums(found, gammas.reshape(present.size, -1), frame_powers)
         done += int(present.sum())
+        # Otherwise two groups' Gaussians would be held while the next are worked out.
+        del found
     fitted = Hmm(_chances(starts), _chances(pairs), _maximised(mixtures, sums, variance_floor))
     return Iteration(fitted, log_likelihood / total, sums[..., -1].sum(axis=0) / total)
 
