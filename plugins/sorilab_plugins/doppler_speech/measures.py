@@ -24,7 +24,7 @@ _OF_ONE_NETWORK = (
     ),
     Measure(TRAINING_RMSE, "Normalised RMSE, training", False),
     Measure(VALIDATION_RMSE, "Normalised RMSE, validation", False),
-    Measure(EPOCH_S, "Time of an epoch (s)", False, timing=True),
+    Measure(EPOCH_S, "Epoch time (s)", False, timing=True),
 )
 MEASURES = (
     *(

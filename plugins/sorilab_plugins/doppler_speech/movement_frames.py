@@ -54,8 +54,7 @@ def _vibration(signal: Floats) -> Floats:
 
 def _softened(products: Baseband) -> Baseband:
     """A product of two echoes, brought back to the size of one."""
-    softened: Baseband = products / np.sqrt(np.abs(products) + 1e-3)
-    return softened
+    return np.asarray(products / np.sqrt(np.abs(products) + 1e-3), np.complex64)
 
 
 class MovementFrames(Representation):

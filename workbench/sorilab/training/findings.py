@@ -68,15 +68,15 @@ def study_figures(
             if x is not None:
                 points[row.measure, row.noise or "", x_label][name].append((x, row.mean))
     in_order = sorted(points.items(), key=lambda item: design.measures.index(item[0][0]))
-    return [
-        Figure(
-            f"{titles[key]}, {noise} noise" if noise else titles[key],
-            x_label,
-            titles[key],
-            [Curve(name, *np.array(sorted(values)).T) for name, values in curves.items()],
-        )
-        for (key, noise, x_label), curves in in_order
-    ]
+    figures = []
+    for (key, noise, x_label), curves in in_order:
+        title, y_label = f"{titles[key]}, {noise} noise" if noise else titles[key], titles[key]
+        # Several sweeps stand side by side, with no room to say "RMSE, unseen session" twice.
+        if any(arm.sweeps for arm in design.arms) and ", " in title:
+            y_label, title = title.split(", ", 1)
+        drawn = [Curve(name, *np.array(sorted(values)).T) for name, values in curves.items()]
+        figures.append(Figure(title[0].upper() + title[1:], x_label, y_label, drawn))
+    return figures
 
 
 def _summaries(
