@@ -1,8 +1,8 @@
 """Bandwidth extension: Baum-Welch beside hmmlearn, memory at TIMIT's size, distortion, and applying.
 
-    python -m tests.benchmarks.bandwidth_extension SPEECH [iteration] [memory] [distortion] [applying]
+    python -m tests.benchmarks.bandwidth_extension FOLDER [iteration] [memory] [distortion] [applying]
 
-SPEECH holds train/SPEAKER/*.flac and test/SPEAKER/*.flac, and perhaps korean/SPEAKER/*.flac.
+FOLDER holds train/SPEAKER/*.flac and test/SPEAKER/*.flac, and perhaps korean/SPEAKER/*.flac.
 """
 
 import sys
