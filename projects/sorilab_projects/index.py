@@ -11,13 +11,14 @@ from sorilab_projects.hdf5 import creating, reading
 from sorilab_projects.layout import Layout
 
 TITLE_LETTERS = 80
+PIECE_BYTES = 1 << 18
 
 
 def indexed_files(path: Path) -> dict[str, str]:
     """The kind of each file that the index covers, by its name; none if it is lost."""
     try:
         with reading(path) as file:
-            return {name: kind for kind in file for name in _lines(file[kind]["files"]).decode().split()}
+            return {name.decode(): kind for kind in file for name in _lines(file[kind]["files"])}
     except (DamagedFileError, NewerFormatError):
         return {}
 
@@ -26,8 +27,8 @@ def indexed_fields(path: Path, kind: str) -> dict[str, bytes]:
     """The JSON fields of one kind's records, by file name; none if the index is lost."""
     try:
         with reading(path) as file:
-            names = _lines(file[kind]["files"]).decode().split()
-            return dict(zip(names, _lines(file[kind]["fields"]).split(b"\n"), strict=True))
+            names = map(bytes.decode, _lines(file[kind]["files"]))
+            return dict(zip(names, _lines(file[kind]["fields"]), strict=True))
     except (DamagedFileError, NewerFormatError):
         return {}
 
@@ -55,9 +56,15 @@ def write_index(layout: Layout, kinds: Mapping[str, Mapping[str, tuple[str, byte
 
 def _write_lines(group: h5py.Group, name: str, lines: list[bytes]) -> None:
     text = np.frombuffer(b"\n".join(lines), np.uint8)
-    checked = {"chunks": (min(len(text), 1 << 20),), "fletcher32": True} if len(text) else {}
+    checked = {"chunks": (min(len(text), PIECE_BYTES),), "fletcher32": True} if len(text) else {}
     group.create_dataset(name, data=text, **checked)
 
 
-def _lines(dataset: h5py.Dataset) -> bytes:
-    return bytes(dataset[()].data)
+def _lines(dataset: h5py.Dataset) -> list[bytes]:
+    """A piece at a time: fresh memory for all of the text costs more than reading it."""
+    lines = [b""]
+    for start in range(0, len(dataset), PIECE_BYTES):
+        first, *others = dataset[start : start + PIECE_BYTES].tobytes().split(b"\n")
+        lines[-1] += first
+        lines += others
+    return lines

@@ -1,57 +1,13 @@
-"""The `sorilab` program."""
+"""The `sorilab` program's entry point."""
 
-import difflib
-import importlib
-import io
-import os
-import pkgutil
-import sys
-from pathlib import Path
-
-from cyclopts import CycloptsError
-from pydantic import ValidationError
-
-import sorilab.cli
-from sorilab.cli.app import app
-from sorilab.cli.output import notice
-from sorilab.failures import explain
-from sorilab_projects import SorilabError
-
-USAGE_ERROR, INTERRUPTED = 2, 130
+import gc
 
 
 def main() -> int:
-    """Runs one command. A command returns nothing, or its exit code."""
-    arguments = sys.argv[1:]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack a name's letters.
-    try:
-        for module in pkgutil.iter_modules(sorilab.cli.__path__, "sorilab.cli."):
-            importlib.import_module(module.name)
-        _refuse_misspelt(arguments)
-        code = app(arguments, exit_on_error=False, print_error=False)
-        sys.stdout.flush()
-    except CycloptsError as error:
-        cause = error.__cause__
-        notice(f"{explain(cause) if isinstance(cause, ValidationError) else error} See --help.")
-        return USAGE_ERROR
-    except KeyboardInterrupt:
-        notice("Interrupted. What was stored is safe.")
-        return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The reader has seen enough.
-        return 1
-    except Exception as error:
-        notice(explain(error))
-        return 1
-    return code if isinstance(code, int) else 0
+    # Nothing that importing makes is garbage, and searching it for some is a tenth of the start.
+    gc.disable()
+    from sorilab.cli.dispatch import run_command
 
-
-def _refuse_misspelt(arguments: list[str]) -> None:
-    """A first word that is no command would be taken for a project to open in the window."""
-    if not arguments or arguments[0] in app or Path(arguments[0]).exists():
-        return
-    if close := difflib.get_close_matches(arguments[0], [name for name in app if name.isalpha()], n=1):
-        raise SorilabError(
-            f"There is no command or project called “{arguments[0]}”. Did you mean “{close[0]}”?"
-        )
+    gc.freeze()
+    gc.enable()
+    return run_command()

@@ -1,5 +1,6 @@
 """The commands that open the window."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -46,6 +47,7 @@ def require_display() -> None:
 
 def _show(project: Project | None) -> int:
     require_display()
+    gc.disable()  # The window collects on a timer of its own.
     from sorilab.gui.application import run_window
 
     return run_window(project)

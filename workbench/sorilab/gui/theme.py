@@ -6,10 +6,11 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
+
+from sorilab.gui.icons import draw_icon
 
 
 @dataclass(frozen=True)
@@ -94,8 +95,7 @@ def theme() -> Theme:
 
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon, such as `play`, in the text's colour unless another is given."""
-    drawn: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour or theme().text, color_disabled=theme().faint)
-    return drawn
+    return draw_icon(name, colour or theme().text, theme().faint)
 
 
 def apply_theme(name: str) -> None:
