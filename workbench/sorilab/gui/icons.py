@@ -45,8 +45,8 @@ def _glyph(family: str, letter: str, colour: str, pixels: int) -> QPixmap:
 @cache
 def _font() -> tuple[str, dict[str, str]]:
     package = find_spec("qtawesome")
-    assert package is not None and package.origin is not None
-    folder = Path(package.origin).with_name("fonts")
+    assert package is not None
+    folder = Path(str(package.origin)).with_name("fonts")
     added = QFontDatabase.addApplicationFontFromData(max(folder.glob(f"{FONT}-*.ttf")).read_bytes())
     codes = json.loads(max(folder.glob(f"{FONT}-charmap-*.json")).read_bytes())
     return QFontDatabase.applicationFontFamilies(added)[0], codes
