@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from sorilab.gui.theme import theme
-from sorilab.gui.train.figures import live_figures
+from sorilab.gui.train.figures import FigurePlot, live_figures
 from sorilab.training.discovery import plugins
 from sorilab_projects.records.models import Model
 from tests.gui.driving import (
@@ -166,3 +166,12 @@ def test_an_outside_plugin_gets_its_panel_and_trains(qtbot, window, trained, out
     click(screen, "Train")
     qtbot.waitUntil(lambda: states(screen).get("fixed-wiener") == "trained", timeout=PATIENCE_MS)
     assert [plot.figure.title for plot in screen.curves.plots] == ["The filter (simulated)"]
+
+
+def test_a_long_title_leaves_the_curves_inside_a_narrow_plot(qtbot):
+    [figure] = live_figures([("The error of the frames that were held back by the number of rows", 1, 2)])
+    qtbot.addWidget(plot := FigurePlot(figure))
+    plot.resize(280, 300)
+    with qtbot.waitExposed(plot):
+        plot.show()
+    qtbot.waitUntil(lambda: 150 < plot.plot.vb.sceneBoundingRect().right() <= 280)

@@ -36,6 +36,7 @@ class FigurePlot(Plots):
         self.plot.layout.addItem(self.plot.legend, 4, 1, Qt.AlignmentFlag.AlignCenter)
         self.show_figure(figure)
         self.sigDeviceRangeChanged.connect(self._fit_legend)
+        self.sigDeviceRangeChanged.connect(self._fit_title)
 
     def show_figure(self, figure: Figure) -> None:
         self.figure = figure
@@ -45,7 +46,7 @@ class FigurePlot(Plots):
         self.plot.clear()
         self.plot.legend.clear()
         self._fit_legend()
-        self.plot.setTitle(as_html(self.figure.title), color=theme().text, size="10pt")
+        self._fit_title()
         if picture := self.figure.picture:
             image = pg.ImageItem(picture.values.T, lut=colour_table(theme().name))
             image.setRect(QRectF(0, 0, picture.width, picture.height))
@@ -61,6 +62,20 @@ class FigurePlot(Plots):
                 x, y, pen=pen, name=as_html(name) or None, antialias=not dense, connect="finite", **marks
             )
         super().paint_theme()
+
+    def _fit_title(self) -> None:
+        """A title that is wider than the plot would push the curves out, so it is wrapped."""
+        title = self.plot.titleLabel
+        title.item.setTextWidth(max(self.width() - 100, 100))
+        text = f"<div align='center'>{as_html(self.figure.title)}</div>"
+        self.plot.setTitle(text, color=theme().text, size="10pt")
+        height = title.item.boundingRect().height()
+        title.setMaximumHeight(height)
+        self.plot.layout.setRowFixedHeight(0, height)
+        # pyqtgraph has sized the plot already, when the old title's width was still its least.
+        self.plot.updateGeometry()
+        self.ci.updateGeometry()
+        self.ci.setGeometry(self.range)
 
     def _fit_legend(self) -> None:
         """As many columns as the plot has room for."""
