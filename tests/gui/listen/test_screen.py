@@ -78,7 +78,7 @@ def test_a_kit_goes_out_is_sat_in_the_window_and_comes_back(
         answer_all(other)
 
     window.show_project(Project.open(tmp_path / "kit"))
-    window.go_to("listen")
+    assert window.current == "listen"
     click(qtbot, window.screens["listen"].overview.sit)
     sit_through(qtbot, window.screens["listen"].listener_window)
     window.screens["listen"].listener_window.leave()

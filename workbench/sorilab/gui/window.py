@@ -19,6 +19,7 @@ from sorilab.gui.welcome import Welcome
 from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.workspace import ScreenName, Workspace
 from sorilab_projects import Project
+from sorilab_projects.records.listening import Kit
 
 
 class Window(QMainWindow):
@@ -73,7 +74,7 @@ class Window(QMainWindow):
         self.workspace.job_started.connect(self.tray.add)
         self.setWindowTitle(f"{project.name} – Sorilab")
         remember_project(project.root)
-        self.go_to("project")
+        self.go_to("listen" if _is_kit(project) else "project")
         if project.notices:
             self.notices.post("\n".join(project.notices), "warning")
 
@@ -152,3 +153,11 @@ class Window(QMainWindow):
         self.workspace.deleteLater()
         self.workspace = None
         self.rail.mark(None)
+
+
+def _is_kit(project: Project) -> bool:
+    if not project.current(Kit):
+        return False
+    from sorilab.listening.booklet import carried_kits  # Most starts need none of the listening code.
+
+    return bool(carried_kits(project))

@@ -152,7 +152,7 @@ class Overview(QWidget):
         listeners, accepted = QInputDialog.getInt(self, "Write a kit", question, 5, 1, MOST_LISTENERS)
         number = len(kits_of(self._project, test.key)) + 1
         if accepted and (
-            folder := choose_new_path(self, "A new folder for the kit", f"Listening kit {number}")
+            folder := choose_new_path(self, "A new folder for the kit", f"{test.method} kit {number}")
         ):
             self._workspace.run(
                 "Writing the kit",
