@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QInputDialog, QWidget
 
 from sorilab.gui.listen.choosers import Checklist, SentenceDialog, noise_choices, set_choices
@@ -126,6 +126,8 @@ class Material(QWidget):
         inputs = (CLEAN_SYSTEM, NOISY_SYSTEM, *CHANNEL_SYSTEMS.values())
         for system in (*inputs, *audible_models(self._project), *anchors):
             self.systems.put(spec_of(system), system.name, system in ticked)
+        for model in models:
+            self.systems.scrollToItem(self.systems.findItems(model.name, Qt.MatchFlag.MatchExactly)[0])
 
     def _add_system(self, spec: str) -> None:
         system = find_system(self._project, spec)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     queued: QueuedRun | None = None
 
 
-class EvaluationOptions(ClusterOptions):
+class Cases(BaseModel):
     snrs_db: tuple[float, ...] = Field(SNRS_DB, min_length=1, title="SNRs (dB)")
     noises: tuple[str, ...] = Field(
         (), description="Categories, recordings or built-in noises. Empty takes all."
@@ -45,6 +45,10 @@ class EvaluationOptions(ClusterOptions):
     measures: tuple[str, ...] = Field(
         (), description="Keys such as si_sdr_db, stoi, pesq_wb. Empty takes all."
     )
+
+
+class EvaluationOptions(ClusterOptions, Cases):
+    """The fields of the last base come first, so the scheduler stands at the end of the form."""
 
 
 COLUMNS: list[Column[Entry]] = [
@@ -144,9 +148,11 @@ class ModelList(QWidget):
             work = partial(evaluate, self._project, *models, **dict(options))
             self._workspace.run("Evaluating", work, lambda result: self.evaluated.emit(result.record.key))
 
-        text = f"Measures {counted(len(models), 'model')} on unseen speech and noise. Fields may stay empty."
+        text = f"Measures {counted(len(models), 'model')} on unseen speech and noise."
         options = EvaluationOptions(scheduler=preference("scheduler") or None)
-        FormDialog(self, "Evaluate", text, "Evaluate", options, start)
+        FormDialog(self, "Evaluate", text, "Evaluate", options, start).form.say_what_empty_means(
+            noises="all", sentences="enough for 120 cases", measures="all", scheduler="this computer"
+        )
 
     def _to_listen(self) -> None:
         self._workspace.go_to("listen", self.models[0].key)

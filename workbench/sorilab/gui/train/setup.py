@@ -62,8 +62,9 @@ class SetupPanel(Card):
         self._timer.timeout.connect(self._check)
         self.methods, self.presets, self.start_from = QComboBox(), QComboBox(), QComboBox()
         for method in plugins().methods.values():
-            self.methods.addItem(method.title, method.name)
-        self.start_from.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            self.methods.addItem(f"{method.title} ({method.name})", method.name)
+        for box in (self.methods, self.start_from):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.start_from.setToolTip("A model to fine-tune")
         self.summary = label("", "muted", wrap=True)
         self.options = SettingsForm(RunOptions())
@@ -71,6 +72,9 @@ class SetupPanel(Card):
         self.data = SettingsForm(Selection())
         self.cluster = SettingsForm(ClusterOptions(scheduler=preference("scheduler") or None))
         self.cluster.changed.connect(lambda: set_preference("scheduler", self.scheduler or ""))
+        self.options.say_what_empty_means(name="after the method", minutes="no limit")
+        self.data.say_what_empty_means(subjects="all", sessions="all", recordings="all", noises="all")
+        self.cluster.say_what_empty_means(scheduler="this computer")
         self._data_fold = Button("Data", self._toggle_data, icon="chevron-right")
         self._data_fold.setFlat(True)
         self.data.hide()
@@ -127,7 +131,7 @@ class SetupPanel(Card):
     def refresh(self) -> None:
         chosen = self.start_from.currentData()
         self.start_from.clear()
-        self.start_from.addItem("no model", None)
+        self.start_from.addItem("as the preset says", None)
         for name in self.method.built_in:
             self.start_from.addItem(f"{name} (built in)", name)
         for model in self._workspace.project.current(Model):

@@ -94,6 +94,11 @@ class SettingsForm(QWidget, Generic[M]):
             editor.blockSignals(False)
         self._check()
 
+    def say_what_empty_means(self, **meanings: str) -> None:
+        """Shows each text in its field for as long as that is empty."""
+        for name, meaning in meanings.items():
+            self.editors[name].setProperty("placeholderText", meaning)
+
     def _editor(self, field: FieldInfo) -> QCheckBox | QComboBox | QLineEdit:
         if field.annotation is bool:
             box = QCheckBox()
