@@ -102,6 +102,18 @@ def test_flagged_refused_and_repeated_recordings_stay_out(project):
     assert flagged in again.seen + again.speech.test
 
 
+def test_simulated_takes_train_only_if_named_or_real_speech_is_too_little(project):
+    practice = add_takes(project, labelled=False)
+    add_hiss(project, "A", 0, subject=subject_called(project, "A").key)
+    assert any(one.simulated for one in baseline(project).seen)
+    for seed, name in enumerate("BCD", 1):
+        add_hiss(project, name, seed, subject=subject_called(project, name).key)
+    dataset = baseline(project)
+    assert sorted(one.name for one in dataset.seen + dataset.speech.test) == list("ABCD")
+    assert "Left out 12 recordings: simulated, and there is real speech." in dataset.notes
+    assert all(one.simulated for one in baseline(project, recordings=[one.key for one in practice]).seen)
+
+
 def test_subjects_and_noises_can_be_chosen(trained):
     dataset = baseline(trained, subjects=["ara"], noises=["RAIN", "white"])
     assert {one.name.split("-")[0] for one in dataset.seen} == {"ara", "rain"}

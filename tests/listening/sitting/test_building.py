@@ -101,6 +101,14 @@ def test_a_test_that_would_clip_is_turned_down_as_a_whole(project):
     )
 
 
+def test_a_practice_take_is_not_chosen_beside_real_speech(project):
+    practice, _ = add_speech(project, 1, 2)
+    project.revise(practice, simulated=True)
+    assert [one.name for one in outline_test(project, Design(systems=["clean"])).test.sentences] == [
+        "sentence01"
+    ]
+
+
 def test_trained_on_sentences_and_refusing_talkers_stay_out_even_when_named(project):
     speech = add_speech(project, 3, 2)
     refuse(project, speech[0])
@@ -211,3 +219,13 @@ def test_a_trained_model_hears_the_very_mixture_and_keeps_the_speech_level(proje
     assert np.corrcoef(ours, open_model(project, model).process(noisy, 16_000))[0, 1] > 0.999
     assert rms_dbov(ours - clean) < rms_dbov(noisy - clean) - 2
     assert active_level(ours, 16_000).dbov == pytest.approx(test.level_dbov, abs=1.5)
+
+
+def test_the_noise_of_a_subject_who_refused_is_neither_mixed_in_nor_exported(project, tmp_path):
+    speech = add_speech(project, 2, 1)
+    add_recording(project, name="chatter", kind="noise", subject=speech[0].subject)
+    refuse(project, speech[0])
+    with pytest.raises(SorilabError, match="refused listening"):
+        export_mixtures(project, tmp_path / "out", noises=["chatter"])
+    with pytest.raises(SorilabError, match="refused listening"):
+        new_test(project, "t", noises=["chatter"])

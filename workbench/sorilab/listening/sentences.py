@@ -55,10 +55,12 @@ def balanced_choice(
 ) -> list[Recording]:
     """Sexes take turns, and within each the talkers. Flagged and retaken takes are never chosen.
 
-    Recordings of the test split come first, and of a talker's those of a usual length.
+    Recordings of the test split come first, and of a talker's those of a usual length. Simulated ones,
+    which would mark the whole test as simulated, are chosen only where there is no real one.
     """
     retaken = {one.take.retake_of for one in recordings if one.take}
     sound = sorted((one for one in recordings if not one.flags and one.key not in retaken), key=_by_content)
+    sound = [one for one in sound if not one.simulated] or sound
     sound = [sound[index] for index in np.random.default_rng(seed).permutation(len(sound))]
     sound.sort(key=lambda one: not USUAL_S[0] <= one.duration_s <= USUAL_S[1])
     chosen: list[Recording] = []

@@ -98,11 +98,22 @@ def choose_dataset(project: Project, method: AnyMethod, settings: Settings, sele
         if selection.labelled_by == "anyone" or (version.by_person and version.accepted)
     }
     labelled_only = needs.labels or selection.labelled_by == "people"
-    usable = sieve.of_kind("speech")
     names = {key: subject.name for key, subject in subjects_by_key(project).items()}
     # Every subject of a Doppler corpus reads the same list, and a model would learn its sentences by heart.
     split_by = "sentence" if method.takes == "doppler" else selection.split_by
-    speech = split_speech(usable, names, split_by, lambda one: not labelled_only or one.key in labels)
+
+    def split(recordings: list[Recording]) -> Split:
+        return split_speech(recordings, names, split_by, lambda one: not labelled_only or one.key in labels)
+
+    # A practice session would otherwise get into every later model, and mark all its figures as simulated.
+    real = [one for one in sieve.of_kind("speech") if not one.simulated]
+    named = selection.subjects or selection.sessions or selection.recordings
+    if not named and len(real) < len(sieve.of_kind("speech")) and split(real).validation:
+        sieve.keep(
+            lambda one: one.kind == "noise" or not one.simulated, "simulated, and there is real speech"
+        )
+    usable = sieve.of_kind("speech")
+    speech = split(usable)
     unlabelled = [one for one in usable if labelled_only and one.key not in labels]
     notes = sieve.notes + _split_notes(project, usable, unlabelled, speech)
     if not speech.validation:
