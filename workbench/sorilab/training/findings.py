@@ -63,7 +63,9 @@ def study_figures(
     for row in _summaries(design, scores, models, by):
         arm = swept.get(row.system)
         name = (arm.series or "Measured") if arm else row.system
-        places = (arm.sweeps or {design.x_label: arm.x}) if arm else {"SNR (dB)": row.snr_db}
+        places: Mapping[str, float | None] = (
+            (arm.sweeps or {design.x_label: arm.x}) if arm else {"SNR (dB)": row.snr_db}
+        )
         for x_label, x in places.items():
             if x is not None:
                 points[row.measure, row.noise or "", x_label][name].append((x, row.mean))
