@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QComboBox, QInputDialog, QLabel, QMenu, QSizePolicy, QWidgetAction
+from PySide6.QtWidgets import QComboBox, QInputDialog, QMenu, QWidgetAction
 
 from sorilab.gui.label.hints import advice, describe
 from sorilab.gui.label.keys import COMMANDS
@@ -12,7 +12,7 @@ from sorilab.gui.widgets.buttons import Button, key_names
 from sorilab.gui.widgets.dialogs import choose_new_path
 from sorilab.gui.widgets.form import SettingsForm
 from sorilab.gui.widgets.layout import column, pane, row
-from sorilab.gui.widgets.text import as_caption, as_html, label, restyle
+from sorilab.gui.widgets.text import ElidedLabel, as_caption, as_html, label, restyle
 from sorilab.labelling.tiers import TierKind
 from sorilab_projects import SorilabError
 
@@ -42,9 +42,9 @@ class Bars(QObject):
         super().__init__(editor)
         self._editor = editor
         self.buttons: dict[str, Button] = {}
-        self.name, self.version, self.prompt = label("", "heading"), label("", "muted"), _elastic(label())
+        self.name, self.version, self.prompt = label("", "heading"), ElidedLabel("muted"), ElidedLabel()
         self.flags = label("", "badge")
-        self.position, self.hint = label("", "muted"), _elastic(label("", "muted"))
+        self.position, self.hint = label("", "muted"), ElidedLabel("muted")
         self.hint.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.channel = QComboBox()
         self.channel.setToolTip("What is played. An ultrasonic channel is shown and played demodulated.")
@@ -55,7 +55,7 @@ class Bars(QObject):
         self._tier_menu = self.tiers.add_menu()
         self._tier_menu.aboutToShow.connect(self._list_tier_commands)
         self._fill_view_menu(self.view.add_menu())
-        heading = column(row(self.name, self.flags, (_elastic(self.version), 1)), self.prompt)
+        heading = column(row(self.name, self.flags, (self.version, 1)), self.prompt)
         heading.setSpacing(0)
         history = self._button("history", "", "history")
         accept = self._button("accept", "Accept and next", "check", primary=True)
@@ -200,9 +200,3 @@ class Bars(QObject):
         new, given = QInputDialog.getText(self._editor, "Rename the tier", "New name:", text=name)
         if given and new != name:
             self._editor.run(partial(desk.rename_tier, new))
-
-
-def _elastic(text: QLabel) -> QLabel:
-    """A label that gives way rather than widen the window."""
-    text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return text

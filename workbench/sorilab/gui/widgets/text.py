@@ -4,7 +4,8 @@ import html
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 Role = Literal["", "title", "heading", "muted", "good", "warning", "danger", "badge", "key"]
 
@@ -17,6 +18,21 @@ def label(text: str = "", role: Role = "", *, wrap: bool = False) -> QLabel:
     widget.setProperty("role", role)
     widget.setWordWrap(wrap)
     return widget
+
+
+class ElidedLabel(QLabel):
+    """One literal line that never widens the window, and ends in “…” where it does not fit."""
+
+    def __init__(self, role: Role = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        fitting = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), fitting)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
