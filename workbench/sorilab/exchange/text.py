@@ -1,17 +1,32 @@
 """Reading a text file, however it was saved."""
 
+import codecs
+import io
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import filterfalse, islice
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from sorilab_projects.errors import SorilabError
 
 MAX_FILE_BYTES = 200_000_000
-# What Korean and Western computers write. Given every encoding to choose from, the detector takes a
-# few accented names among thousands of digits for Central European or Chinese.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "euc_kr", "cp949", "cp1252"]
+# Each further code page is one more that a lone accented name can be mistaken for.
+ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-32",
+    "cp949",
+    "cp932",
+    "gb18030",
+    "cp1250",
+    "cp1251",
+    "cp1252",
+)
+TELLING_LINES = 5000
 
 
 def read_bytes(path: Path) -> bytes:
@@ -26,17 +41,21 @@ def read_bytes(path: Path) -> bytes:
         raise SorilabError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, encodings: Sequence[str] = ENCODINGS) -> str:
     """The file's text with no byte-order mark, `\\n` line ends and composed (NFC) letters."""
-    # IPA and columns of numbers look like noise to the detector, so no amount of that rejects a file.
-    ranked = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=100.0, preemptive_behaviour=False)
-    match = max(ranked, key=_certainty, default=None)
-    if match is None:
-        raise SorilabError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
-    return unicodedata.normalize("NFC", str(match)).replace("\r\n", "\n").replace("\r", "\n")
+    content = read_bytes(path)
+    found = chardet.detect(_wording(content), include_encodings=encodings, compat_names=False)
+    try:
+        text = content.decode(found["encoding"] or "utf-8")
+    except UnicodeError as error:
+        raise SorilabError(f"{path.name} is not text in a known encoding. Save it as UTF-8.") from error
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _certainty(match: CharsetMatch) -> tuple[bool, bool]:
-    """Nothing is UTF-8, or everyday Hangul, by chance. Yet among digits either may be ranked second."""
-    fits = match.could_be_from_charset
-    return "utf_8" in fits, "euc_kr" in fits and re.search("[가-힣]", str(match)) is not None
+def _wording(content: bytes) -> bytes:
+    """Each cell or label that is not ASCII, once. The times and keywords around them are in no language."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return content  # Its letters span several bytes, and must not be cut at what looks like a comma.
+    lines = islice(filterfalse(bytes.isascii, io.BytesIO(content)), TELLING_LINES)
+    cells = re.split(rb'[\t\n\r",;]', b"".join(lines))
+    return b" ".join(dict.fromkeys(filterfalse(bytes.isascii, cells)))
