@@ -4,14 +4,14 @@ import numpy as np
 
 from sorilab.labelling import edits
 from sorilab.labelling.open_take import OpenTake
-from sorilab.labelling.tiers import frame_count, speech_tier
+from sorilab.labelling.tiers import speech_tier, whole_frames
 from sorilab.labelling.versions import store_tier
 from sorilab_projects.records.recordings import Channel
 from tests.recordings import add_recording
 
 
 def prelabel(project, recording, speech=((20, 60),), sure=0.95):
-    probability = np.full(frame_count(recording.samples, recording.rate_hz), 1 - sure)
+    probability = np.full(whole_frames(recording.samples, recording.rate_hz), 1 - sure)
     for start, stop in speech:
         probability[start:stop] = sure
     tier = speech_tier(probability > 0.5)

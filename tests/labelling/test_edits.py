@@ -11,9 +11,9 @@ from sorilab.labelling.tiers import (
     SPEECH,
     Label,
     Tier,
-    frame_count,
     speech_tier,
     tier_frames,
+    whole_frames,
 )
 from sorilab_projects.errors import SorilabError
 from tests.labelling.strategies import LENGTH, edit, messy_intervals, messy_points, states, times
@@ -101,7 +101,7 @@ def test_removing_one_of_two_equal_labels_keeps_the_other():
 
 
 def test_only_whole_frames_count_at_any_rate():
-    assert [frame_count(n, 22050) for n in (220, 221, 441, 22050 * 3600)] == [0, 1, 2, 360_000]
+    assert [whole_frames(n, 22050) for n in (220, 221, 441, 22050 * 3600)] == [0, 1, 2, 360_000]
 
 
 @pytest.mark.parametrize(

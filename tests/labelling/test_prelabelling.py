@@ -148,10 +148,10 @@ def test_the_commands_detect_import_and_export(cli, project, shared_data, senten
     assert "1 tier" in cli("labels", "use", project.root, "words")
 
 
-def label_takes(project, shared_data, relabel):
+def label_takes(project, shared_data, relabel, **fields):
     """Three speakers' takes, each accepted with its pre-labels changed by `relabel`."""
     for path in sorted((shared_data / "speech/test").glob("*/*.flac"))[:15:5]:
-        take = add_recording(project, soundfile.read(path, 96000, dtype="int16")[0], path.stem)
+        take = add_recording(project, soundfile.read(path, 96000, dtype="int16")[0], path.stem, **fields)
         detect_speech(project, [take])
         frames = relabel(speech_frames(project, take).frames)
         store_tier(project, take, speech_tier(frames), origin="corrected", labeller="a model")
@@ -174,8 +174,9 @@ def test_the_detector_learns_a_labs_habit_and_is_then_used(project, shared_data,
 
 
 def test_a_lesson_that_does_not_help_changes_nothing(project, shared_data):
-    label_takes(project, shared_data, lambda frames: frames)
+    label_takes(project, shared_data, lambda frames: frames, simulated=True)
     lesson = learn_detector(project)
+    assert "These figures were made on simulated data." in lesson.notes
     assert (lesson.helped, lesson.error_before, project.current(Model)) == (False, 0, [])
 
 

@@ -137,3 +137,9 @@ def test_the_command_line_plans_and_reports(project, doubled, cli):
     (pair,) = cli.json("labels", "agreement", project.root)
     assert (pair["agreement"], pair["offset_median_ms"], pair["by_take"][0]["disagreements"]) == (0.93, 50, 2)
     assert "Cohen's kappa is 0.853" in cli("labels", "agreement", project.root, "--takes")
+
+
+def test_agreement_on_a_simulated_take_says_so(project, doubled):
+    assert "simulated" not in label_agreement(project)[0].summary()
+    project.revise(doubled, simulated=True)
+    assert "simulated data" in label_agreement(project)[0].summary()

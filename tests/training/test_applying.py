@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sorilab.dsp.resampling import resample
+from sorilab.exchange.sound_files import write_sound
 from sorilab.training.applying import apply
 from sorilab.training.contract import Engine, Output, Settings
 from sorilab.training.data import Sound
@@ -101,3 +102,13 @@ def test_a_late_copy_at_another_rate_scores_as_a_copy(tmp_path, speech):
     assert scored.means == {"stoi": pytest.approx(1, abs=0.001)}
     assert scored.counts == {"stoi": 1}
     assert "stray" in scored.notes[0]
+
+
+def test_the_scores_of_a_simulated_sound_say_so(tmp_path, speech):
+    soundfile.write(tmp_path / "real.wav", speech, 16000)
+    write_sound(tmp_path / "made.wav", [speech[:, None] / 2], 16000, 1, "FLOAT", simulated=True)
+    notes = [
+        score(tmp_path / "real.wav", tmp_path / one, measures=["rmse"]).notes
+        for one in ("real.wav", "made.wav")
+    ]
+    assert notes == [[], ["These figures were made on simulated data."]]

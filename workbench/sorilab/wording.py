@@ -1,11 +1,21 @@
-"""Numbers as people read them."""
+"""Numbers and lists as people read them."""
 
+from collections.abc import Iterable
 from datetime import datetime
+
+SIMULATED_FIGURES = "These figures were made on simulated data."
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 take`, `1,200 takes`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 5, *, quoted: bool = False) -> str:
+    """`a, b`, or the first few `and 3 more`. One more is no shorter than its name, so it is named."""
+    texts = [f"“{item}”" if quoted else str(item) for item in items]
+    more = len(texts) - most
+    return f"{', '.join(texts[:most])} and {more:,} more" if more > 1 else ", ".join(texts)
 
 
 def duration(seconds: float) -> str:

@@ -1,7 +1,6 @@
 """The detector as an engine: applying it window by window, and fitting it further to a lab's labels."""
 
 from collections.abc import Iterator
-from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
@@ -9,13 +8,15 @@ from scipy.special import expit
 
 from sorilab.training.contract import Engine, Output, Run, Trained
 from sorilab.training.data import Data, Side, Sound
+from sorilab.training.shipped import shipped_weights, weights_file
 from sorilab_plugins.speech_detection.features import FRAME_SAMPLES, RATE_HZ, STEP_FRAMES, describe
 from sorilab_plugins.speech_detection.plugin import DetectorSettings
 from sorilab_plugins.speech_detection.refiner import CONTEXT_STEPS, logits
 from sorilab_plugins.speech_detection.silero import Floats
 from sorilab_projects.errors import SorilabError
 
-WEIGHTS_FILE = files("sorilab_resources") / "weights" / "speech_detector.npz"
+WEIGHTS_NAME = "speech_detector"
+WEIGHTS_FILE = weights_file(WEIGHTS_NAME)
 CREDITS = "credits"
 WINDOW_FRAMES = 960
 MARGIN_FRAMES = 150
@@ -28,8 +29,7 @@ MOST_LESSONS = 1000
 
 
 def built_in_weights() -> dict[str, Floats]:
-    with WEIGHTS_FILE.open("rb") as file, np.load(file) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored if name != CREDITS}
+    return shipped_weights(WEIGHTS_NAME)
 
 
 class Detector(Engine[DetectorSettings]):

@@ -110,7 +110,8 @@ def score(reference: Path, degraded: Path, /, *, measures: Words = (), as_json: 
             {"name": one.name, **one.values, "missing": one.missing, "delay_ms": one.delay_ms}
             for one in scored.files
         ]
-        print_json({**scored.means, "counts": scored.counts, "files": files})
+        simulated = any(one.simulated for one in scored.files)
+        print_json({**scored.means, "counts": scored.counts, "simulated": simulated, "files": files})
     else:
         print_table(
             [

@@ -8,7 +8,7 @@ from sorilab.labelling.agreement import Agreement, compare, disagreements, pool
 from sorilab.labelling.opinions import SpeechState, speech_recordings, speech_states
 from sorilab.labelling.versions import read_frames, read_tier
 from sorilab.progress import SILENT, Progress
-from sorilab.wording import counted
+from sorilab.wording import SIMULATED_FIGURES, counted
 from sorilab_projects import Project
 from sorilab_projects.records.labels import Labels
 from sorilab_projects.records.recordings import Recording
@@ -68,7 +68,8 @@ class LabellerAgreement:
     @property
     def notes(self) -> list[str]:
         """What a reader of the figures must know."""
-        notes = [self.agreement.kappa_note]
+        simulated = any(take.recording.simulated for take in self.takes)
+        notes = [SIMULATED_FIGURES * simulated, self.agreement.kappa_note]
         if same := sum(take.same_prelabels for take in self.takes):
             notes.append(
                 f"In {same} of {len(self.takes)} takes both began from the same pre-labels. What neither "

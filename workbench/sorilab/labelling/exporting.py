@@ -15,11 +15,10 @@ from sorilab.exchange.file_names import file_stems, safe_stem
 from sorilab.exchange.labels import audacity, elan, rttm, table, textgrid
 from sorilab.exchange.labels.tracks import Labelled, Track
 from sorilab.labelling import versions
-from sorilab.labelling.matching import listed
 from sorilab.labelling.placing import track_of
-from sorilab.labelling.tiers import SPEECH, Frames, Tier, frame_count, tier_frames
+from sorilab.labelling.tiers import SPEECH, Frames, Tier, tier_frames, whole_frames
 from sorilab.progress import SILENT, Progress
-from sorilab.wording import counted
+from sorilab.wording import counted, listed
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.errors import writing_to
 from sorilab_projects.records.labels import SPEECH_TIER
@@ -92,7 +91,7 @@ def export_labels(
         raise SorilabError(" ".join([nothing, *report.notes[:5]]))
     if without:
         report.notes.append(
-            f"No labels to write for {counted(len(without), 'recording')}: {listed(without)}."
+            f"No labels to write for {counted(len(without), 'recording')}: {listed(without, quoted=True)}."
         )
     return report
 
@@ -105,7 +104,7 @@ def _writers(format: str, recording: Recording, tiers: Sequence[Tier], notes: li
         suffix, write = _ALL_TIERS[format]
         return {suffix: lambda path: write(path, labelled(tracks))}
     has_speech = tiers[0].kind == "speech"
-    frames = tier_frames(tiers[0], frame_count(recording.samples, recording.rate_hz)) if has_speech else None
+    frames = tier_frames(tiers[0], whole_frames(recording.samples, recording.rate_hz)) if has_speech else None
     if format == "frames":
         return {} if frames is None else {".npy": partial(_write_frames, frames)}
     if format == "rttm" and frames is not None:

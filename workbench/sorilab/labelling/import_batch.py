@@ -8,10 +8,9 @@ from pathlib import Path
 from sorilab.corpus.lookup import normal
 from sorilab.exchange.labels.tracks import Span, Track, free_name
 from sorilab.labelling import placing, versions
-from sorilab.labelling.matching import listed
 from sorilab.labelling.placing import NON_SPEECH_WORDS
 from sorilab.labelling.tiers import Tier
-from sorilab.wording import counted
+from sorilab.wording import counted, listed
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.labels import SPEECH_TIER, Labels, tier_key
 from sorilab_projects.records.recordings import Recording
@@ -75,9 +74,9 @@ class Batch:
         self.report.failures.append(str(error) if subject in str(error) else f"{subject}: {error}")
 
     def no_source(self, there: Iterable[str]) -> SorilabError:
-        others = f" There is {names}." if (names := listed(there)) else ""
+        others = f" There is {names}." if (names := listed(there, quoted=True)) else ""
         return SorilabError(
-            f"there is no interval tier {listed(self.speech_names)} to make speech from.{others}"
+            f"there is no interval tier {listed(self.speech_names, quoted=True)} to make speech from.{others}"
         )
 
     def require_source(self, tracks: Sequence[Track]) -> None:

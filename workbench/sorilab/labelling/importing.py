@@ -8,8 +8,9 @@ from sorilab.corpus.lookup import each_named, named
 from sorilab.exchange.labels.reading import READERS, read_label_file
 from sorilab.labelling import placing, versions
 from sorilab.labelling.import_batch import Batch, Imported
-from sorilab.labelling.matching import Matcher, UnmatchedError, label_files_in, listed
+from sorilab.labelling.matching import Matcher, UnmatchedError, label_files_in
 from sorilab.progress import SILENT, Progress
+from sorilab.wording import listed
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.labels import SPEECH_TIER
 from sorilab_projects.records.recordings import Recording
@@ -73,7 +74,9 @@ def import_labels(
             batch.fail(name, batch.no_source(batch.filled[key]))
     if strays:
         told = batch.report.notes if batch.report.tiers else batch.report.failures
-        told.append(f"No recording has the name of these files, so they are left out: {listed(strays)}.")
+        told.append(
+            f"No recording has the name of these files, so they are left out: {listed(strays, quoted=True)}."
+        )
     return batch.report
 
 

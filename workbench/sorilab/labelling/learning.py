@@ -13,7 +13,7 @@ from sorilab.training.datasets import Sieve
 from sorilab.training.models import OpenModel, free_name
 from sorilab.training.runs import Effort, fit, store_model
 from sorilab.training.splits import fingerprints
-from sorilab.wording import counted
+from sorilab.wording import SIMULATED_FIGURES, counted
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import new_id
 from sorilab_projects.records.labels import Labels
@@ -95,6 +95,8 @@ def learn_detector(project: Project, *, name: str | None = None, progress: Progr
         trained, effort = _teach(project, plan, start, progress.part(1 - share, 1))
         scores = {LEFT_OUT_ERROR: after, f"{LEFT_OUT_ERROR} before": before}
         name = store_model(project, plan, replace(trained, scores=scores), effort).name
+    if any(take.simulated for take in takes):
+        notes.append(SIMULATED_FIGURES)
     if any(labels[take.key].began_from for take in takes):
         notes.append("Labels that began as pre-labels favour the detector that made them.")
     return Lesson(tested, before, after, left_out_by, helped, name if helped else None, notes)

@@ -1,7 +1,7 @@
 """Finding label files, and the recording that each of their tracks belongs to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
@@ -9,6 +9,7 @@ from sorilab.corpus.lookup import normal
 from sorilab.exchange.file_names import file_stems
 from sorilab.exchange.labels.reading import READERS
 from sorilab.exchange.labels.tracks import Track
+from sorilab.wording import listed
 from sorilab_projects import SorilabError
 from sorilab_projects.records.recordings import Recording
 
@@ -77,9 +78,13 @@ class Matcher:
                 missed.append(name)
         if not assigned:
             wanted = f"“{chosen.name}”" if chosen else "a recording of this project"
-            raise UnmatchedError(f"{path.name} holds labels for {listed(missed)}, and none is {wanted}.")
+            raise UnmatchedError(
+                f"{path.name} holds labels for {listed(missed, quoted=True)}, and none is {wanted}."
+            )
         if missed:
-            notes.append(f"Its labels for {listed(missed)} are not imported: no such recording is meant.")
+            notes.append(
+                f"Its labels for {listed(missed, quoted=True)} are not imported: no such recording is meant."
+            )
         return assigned
 
     def _named_inside(self, name: str, path: Path) -> Recording | None:
@@ -106,8 +111,3 @@ def _stems(path: Path) -> list[str]:
     """Of `a.b.txt`, first `a.b` and then `a`."""
     parts = path.stem.split(".")
     return [".".join(parts[:kept]) for kept in range(len(parts), 0, -1)]
-
-
-def listed(names: Iterable[str]) -> str:
-    quoted = [f"“{name}”" for name in names]
-    return ", ".join(quoted[:5]) + (f" and {len(quoted) - 5} more" if len(quoted) > 5 else "")

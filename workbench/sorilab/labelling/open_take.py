@@ -15,7 +15,7 @@ from sorilab.labelling.agreement import common_frames
 from sorilab.labelling.edits import Splice
 from sorilab.labelling.opinions import SpeechState, double_plan, speech_states
 from sorilab.labelling.review import Role
-from sorilab.labelling.tiers import Frames, Tier, TierKind, frame_count, speech_tier, tier_frames
+from sorilab.labelling.tiers import Frames, Tier, TierKind, speech_tier, tier_frames, whole_frames
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.journal import Journal
 from sorilab_projects.records.labels import SPEECH_TIER, Labels, Origin, tier_key
@@ -68,7 +68,7 @@ class OpenTake:
         if not labeller.strip():
             raise SorilabError("Labels are stored under the labeller's name. Give a name first.")
         self.project, self.recording, self.labeller = project, recording, labeller
-        self.frame_count = frame_count(recording.samples, recording.rate_hz)
+        self.frame_count = whole_frames(recording.samples, recording.rate_hz)
         self.opinions: list[Opinion] = []
         self._done: list[Change] = []
         self._undone: list[Change] = []

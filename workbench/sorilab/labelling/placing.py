@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from sorilab.exchange.labels.tracks import TIMIT_RATE_HZ, Mark, Span, Track
-from sorilab.labelling.tiers import FRAMES_PER_S, NON_SPEECH, SPEECH, STATES, Tier, frame_count, runs
+from sorilab.labelling.tiers import FRAMES_PER_S, NON_SPEECH, SPEECH, STATES, Tier, runs, whole_frames
 from sorilab.wording import counted, duration
 from sorilab_projects import SorilabError
 from sorilab_projects.records.labels import SPEECH_TIER, Label
@@ -94,7 +94,7 @@ def speech_from(
     Within `silence_s`, time without a label is non-speech and neighbours of one state are joined. With
     None it stays unlabelled, and every boundary is kept.
     """
-    count = frame_count(recording.samples, recording.rate_hz)
+    count = whole_frames(recording.samples, recording.rate_hz)
     quiet = {word.strip().casefold() for word in non_speech}
     labels = [
         Label(round(start * FRAMES_PER_S), round(end * FRAMES_PER_S), _state(text, quiet))
@@ -127,7 +127,7 @@ def speech_losses(track: Track, recording: Recording) -> list[str]:
     """What of a track the speech tier cannot hold, in phrases like `2 labels outside the sound`."""
     marks = sorted(mark for mark in track.marks if mark.text.strip())
     starts, ends = (np.round(np.array([mark[side] for mark in marks]) * FRAMES_PER_S) for side in (0, 1))
-    last = frame_count(recording.samples, recording.rate_hz) + 1  # a label may end with the sound
+    last = whole_frames(recording.samples, recording.rate_hz) + 1  # a label may end with the sound
     faults = {
         "outside the sound": (starts < 0) | (ends > last),
         "overlapping another": starts[1:] < np.maximum.accumulate(ends)[:-1],

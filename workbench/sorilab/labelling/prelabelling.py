@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from sorilab.corpus.lookup import each_named
 from sorilab.corpus.voice import Voice
 from sorilab.labelling import versions
-from sorilab.labelling.tiers import FRAMES_PER_S, frame_count, runs, speech_tier
+from sorilab.labelling.opinions import speech_recordings
+from sorilab.labelling.tiers import FRAMES_PER_S, runs, speech_tier, whole_frames
 from sorilab.progress import SILENT, Progress
 from sorilab.training.contract import AnyEngine
 from sorilab.training.data import Sound
@@ -87,7 +88,7 @@ def detect_speech(
     """
     detector = choose_detector(project, model)
     if recordings is None:
-        chosen = [one for one in project.current(Recording) if one.kind == "speech"]
+        chosen = speech_recordings(project)
     else:
         chosen = each_named(project, Recording, [recordings] if isinstance(recordings, str) else recordings)
     if not chosen and recordings is None:
@@ -138,7 +139,7 @@ def speech_probability(
     project: Project, recording: Recording, engine: AnyEngine, progress: Progress = SILENT
 ) -> NDArray[np.float32]:
     """(frames,) chance of speech. The sound is read a piece at a time, so memory does not grow with it."""
-    probability = np.zeros(frame_count(recording.samples, recording.rate_hz), np.float32)
+    probability = np.zeros(whole_frames(recording.samples, recording.rate_hz), np.float32)
     hop, context = RATE_HZ // FRAMES_PER_S, round(engine.context_s * FRAMES_PER_S)
     with Voice(project, recording, RATE_HZ) as voice:
         for start in progress.each(

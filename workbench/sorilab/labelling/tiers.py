@@ -92,7 +92,7 @@ class Tier:
 
     def length(self, samples: int, rate_hz: int) -> int:
         """A recording's length in this tier's time units."""
-        return frame_count(samples, rate_hz) if self.kind == "speech" else samples
+        return whole_frames(samples, rate_hz) if self.kind == "speech" else samples
 
     def boundary_before(self, time: int) -> int | None:
         index = bisect_left(self.boundaries, time)
@@ -135,7 +135,7 @@ class Tier:
                 raise SorilabError("Labels of the speech tier must lie within the sound.")
 
 
-def frame_count(samples: int, rate_hz: int) -> int:
+def whole_frames(samples: int, rate_hz: int) -> int:
     """Whole 10 ms frames in a recording. Frame i starts at i × 10 ms; a shorter tail has no frame."""
     return samples * FRAMES_PER_S // rate_hz
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from sorilab.corpus.lookup import named
 from sorilab.labelling.doubt import take_doubt
-from sorilab.labelling.tiers import Frames, Tier, frame_count, tier_frames
+from sorilab.labelling.tiers import Frames, Tier, tier_frames, whole_frames
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.labels import SPEECH_TIER, Label, Labels, Origin, tier_key
 from sorilab_projects.records.recordings import Recording
@@ -87,7 +87,7 @@ def read_tier(project: Project, version: Labels) -> Tier:
 def read_frames(project: Project, recording: Recording, version: Labels | None) -> Frames:
     """A version of the speech tier as one value for each frame. No version leaves all unlabelled."""
     tier = read_tier(project, version) if version else Tier(SPEECH_TIER, "speech")
-    return tier_frames(tier, frame_count(recording.samples, recording.rate_hz))
+    return tier_frames(tier, whole_frames(recording.samples, recording.rate_hz))
 
 
 def speech_frames(project: Project, recording: str | Recording) -> SpeechFrames:

@@ -13,6 +13,7 @@ from sorilab.corpus.copies import log_dispatch, outside
 from sorilab.dsp.levels import TARGET_DBOV
 from sorilab.exchange.file_names import file_stems
 from sorilab.exchange.sound_files import write_sound
+from sorilab.failures import explain
 from sorilab.listening.booklet import why_unplayable
 from sorilab.listening.folders import stem_in
 from sorilab.listening.mixtures import Mixer
@@ -99,8 +100,7 @@ def _design(design: Design | None, choices: dict[str, object]) -> Design:
     try:
         return (design or Design()).replace(**choices)
     except ValidationError as error:
-        problems = (f"{problem['loc'][0]}: {problem['msg']}." for problem in error.errors())
-        raise SorilabError(" ".join(problems)) from error
+        raise SorilabError(explain(error)) from error
 
 
 def _unlocked(project: Project, name: str) -> ListeningTest:

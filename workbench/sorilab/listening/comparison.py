@@ -9,7 +9,7 @@ import numpy as np
 from sorilab.corpus.voice import AUDIBLE_RATE_HZ, Voice
 from sorilab.dsp.levels import TARGET_DBOV, active_level
 from sorilab.dsp.resampling import resample
-from sorilab.listening.folders import LONGEST_FILE_S, read_mono
+from sorilab.listening.folders import LONGEST_FILE_S, read_stimulus
 from sorilab.listening.mixtures import Floats, Mixer
 from sorilab.listening.processing import Processor
 from sorilab.listening.systems import find_system
@@ -48,7 +48,7 @@ def recording_clip(
 
 
 def file_clip(path: Path) -> Clip:
-    samples = read_mono(path, AUDIBLE_RATE_HZ)
+    samples = read_stimulus(path, AUDIBLE_RATE_HZ)
     return Clip(path.name, samples, AUDIBLE_RATE_HZ, _gain(samples, AUDIBLE_RATE_HZ))
 
 

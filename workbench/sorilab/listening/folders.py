@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from sorilab.corpus.lookup import normal
 from sorilab.corpus.subjects import subjects_by_key
-from sorilab.dsp.resampling import resample
 from sorilab.exchange.file_names import file_stems, safe_stem
-from sorilab.exchange.sound_files import SoundReader, sound_files_in
+from sorilab.exchange.mono import read_mono
+from sorilab.exchange.sound_files import sound_files_in
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Condition
 from sorilab_projects.records.recordings import Recording
@@ -50,14 +50,9 @@ class Folder:
         return files[0]
 
 
-def read_mono(path: Path, rate_hz: int) -> NDArray[np.float32]:
-    """A file as (samples,) at the rate, with full scale at 1."""
-    with SoundReader(path) as reader:
-        if reader.stated_samples > LONGEST_FILE_S * reader.rate_hz:
-            raise SorilabError(f"{path} is longer than {LONGEST_FILE_S:g} s, too long for a stimulus.")
-        samples = np.concatenate(list(reader.blocks()))
-        full_scale = -float(np.iinfo(samples.dtype).min) if samples.dtype.kind == "i" else 1.0
-        return resample(samples.mean(axis=1, dtype=np.float64) / full_scale, reader.rate_hz, rate_hz)
+def read_stimulus(path: Path, rate_hz: int) -> NDArray[np.float32]:
+    too_long = f"is longer than {LONGEST_FILE_S:g} s, too long for a stimulus."
+    return read_mono(path, LONGEST_FILE_S, too_long).at(rate_hz)
 
 
 def _plain(name: str) -> str:

@@ -11,7 +11,7 @@ from sorilab.dsp.anchors import low_pass, mnru
 from sorilab.dsp.levels import levelling_gain
 from sorilab.dsp.stft import Stft, power
 from sorilab.listening.blocks import NO_NOISE
-from sorilab.listening.folders import Folder, read_mono
+from sorilab.listening.folders import Folder, read_stimulus
 from sorilab.listening.mixtures import Floats, Mixer
 from sorilab.listening.processing import Processor
 from sorilab.listening.systems import CLEAN_SYSTEM, RUINED_SYSTEM
@@ -86,7 +86,7 @@ class Renderer:
                 return low_pass(samples, rate_hz, float(system.source)), ""
             case "folder":
                 file = self._folders[system.name].file(recording, condition)
-                return read_mono(file, rate_hz), file.relative_to(system.source).as_posix()
+                return read_stimulus(file, rate_hz), file.relative_to(system.source).as_posix()
         return self._processors[system.name](recording, samples, rate_hz), ""
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from sorilab.failures import explain
 from sorilab.listening.methods import METHODS
 from sorilab_projects import SorilabError
 from sorilab_projects.records.base import Frozen
@@ -74,8 +75,7 @@ def read_wording(path: Path, design: Design) -> Wording:
     except tomllib.TOMLDecodeError as error:
         raise SorilabError(f"{path.name} is not valid TOML: {error}.") from error
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise SorilabError(f"{path.name}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from error
+        raise SorilabError(f"{path.name}: {explain(error)}") from error
     wording, names = default_wording(design), METHODS[design.method].scales
     if unknown := set(edits.scales) - set(names):
         raise SorilabError(

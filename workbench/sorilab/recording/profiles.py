@@ -12,10 +12,11 @@ from typing import Generic, TypeVar
 from pydantic import ValidationError
 
 from sorilab.exchange.file_names import safe_stem
+from sorilab.exchange.replacing import replacing
 from sorilab.exchange.text import read_text
 from sorilab.failures import explain
 from sorilab.home import user_folder
-from sorilab_projects.errors import SorilabError, writing_to
+from sorilab_projects.errors import SorilabError
 from sorilab_projects.records.checklists import Checklist, Item
 from sorilab_projects.records.rigs import Rig
 
@@ -46,11 +47,8 @@ class Profiles(Generic[Profile]):
         return known[str(name)]
 
     def save(self, profile: Profile) -> None:
-        path = self._path(profile.name)
-        with writing_to(path.parent):
-            path.parent.mkdir(exist_ok=True)
-            path.with_suffix(".tmp").write_text(profile.model_dump_json(indent=2), "utf-8")
-            path.with_suffix(".tmp").replace(path)
+        with replacing(self._path(profile.name)) as partial:
+            partial.write_text(profile.model_dump_json(indent=2), "utf-8")
 
     def forget(self, name: str) -> None:
         """Deletes a saved profile, which brings back a shipped one of its name."""

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from sorilab.corpus.lookup import named, normal
+from sorilab.exchange.replacing import replacing
 from sorilab.failures import explain
 from sorilab.training.contract import UNPROCESSED, AnyEngine, AnyMethod, Arrays, Settings
 from sorilab.training.data import Samples, Sound
 from sorilab.training.discovery import built_in_engine, built_in_models, find_method
 from sorilab.training.pieces import processed
 from sorilab_projects import Project, SorilabError
-from sorilab_projects.errors import DamagedFileError, writing_to
+from sorilab_projects.errors import DamagedFileError
 from sorilab_projects.record_file import read_arrays, read_fields, write_record
 from sorilab_projects.records.models import Checkpoint, Model
 
@@ -110,14 +111,8 @@ def export_model(project: Project, model: str | Model, path: str | Path) -> Path
         target = target.with_name(target.name + MODEL_SUFFIX)
     if target.resolve().is_relative_to(project.root):
         raise SorilabError("Export the model to a place outside the project's folder.")
-    partial = target.with_name(f".{target.name}.partial")
-    with writing_to(target.parent):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            write_record(partial, record.replace(content_in=None), project.arrays(record), {}, ())
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+    with replacing(target) as partial:
+        write_record(partial, record.replace(content_in=None), project.arrays(record), {}, ())
     return target
 
 

@@ -1,8 +1,7 @@
 """Scoring sound files against their clean references."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -11,12 +10,12 @@ import numpy as np
 
 from sorilab.corpus.lookup import normal
 from sorilab.dsp.alignment import delay_samples, shifted
-from sorilab.exchange.sound_files import SoundReader, sound_files_in
+from sorilab.exchange.mono import Mono, read_mono
+from sorilab.exchange.sound_files import sound_files_in
 from sorilab.progress import SILENT, Progress
-from sorilab.training.data import Sound
 from sorilab.training.measures import chosen_measures, measure
+from sorilab.wording import SIMULATED_FIGURES, listed
 from sorilab_projects import SorilabError
-from sorilab_projects.sound import to_floats
 
 LONGEST_S = 2 * 3600
 # The delay is found on this much sound from the reference's first activity.
@@ -30,6 +29,7 @@ class FileScores(NamedTuple):
     values: dict[str, float]
     missing: dict[str, str]
     delay_ms: float | None = None
+    simulated: bool = False
 
 
 class Scored(NamedTuple):
@@ -55,18 +55,14 @@ class Scored(NamedTuple):
             for key, why in file.missing.items():
                 reasons[why][0][key] = reasons[why][1][file.name] = None
         notes = [
-            f"Missing for {_some(names)}, because {why}: {', '.join(keys)}."
+            f"Missing for {listed(names, 3)}, because {why}: {', '.join(keys)}."
             for why, (keys, names) in reasons.items()
         ]
         if late := [f"{file.name} ({file.delay_ms:g} ms)" for file in self.files if file.delay_ms]:
-            notes.append(f"A delay was taken out of {_some(late)}.")
+            notes.append(f"A delay was taken out of {listed(late, 3)}.")
         if adrift := [file.name for file in self.files if file.delay_ms is None and file.values]:
-            notes.append(f"No delay could be found for {_some(adrift)}. Is it the same utterance?")
-        return notes
-
-
-def _some(names: Collection[str]) -> str:
-    return ", ".join(islice(names, 3)) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+            notes.append(f"No delay could be found for {listed(adrift, 3)}. Is it the same utterance?")
+        return notes + [SIMULATED_FIGURES] * any(file.simulated for file in self.files)
 
 
 def score(
@@ -113,21 +109,17 @@ def _stem(path: Path) -> str:
 
 
 def _score_pair(reference: Path, degraded: Path, keys: Sequence[str]) -> FileScores:
-    clean, rate_hz = _read_mono(reference)
-    other = _read_mono(degraded).at(rate_hz)
+    (clean, rate_hz, simulated), heard = _read(reference), _read(degraded)
+    other = heard.at(rate_hz)
     start = (
         int(np.argmax(np.abs(clean) > 0.1 * np.abs(clean).max())) if len(clean) > ALIGNING_S * rate_hz else 0
     )
     span = slice(start, start + ALIGNING_S * rate_hz)
     delay = delay_samples(clean[span], other[span], rate_hz) if len(other[span]) else None
     scores = measure(clean, shifted(other, delay or 0, len(clean)), rate_hz, keys)
-    return FileScores(degraded.stem, *scores, None if delay is None else 1000 * delay / rate_hz)
+    delay_ms = None if delay is None else 1000 * delay / rate_hz
+    return FileScores(degraded.stem, *scores, delay_ms, simulated or heard.simulated)
 
 
-def _read_mono(path: Path) -> Sound:
-    with SoundReader(path) as reader:
-        if reader.stated_samples > LONGEST_S * reader.rate_hz:
-            raise SorilabError(f"{path} is past the limit of two hours for scoring. Cut it into pieces.")
-        return Sound(
-            np.concatenate([to_floats(block).mean(axis=1) for block in reader.blocks()]), reader.rate_hz
-        )
+def _read(path: Path) -> Mono:
+    return read_mono(path, LONGEST_S, "is past the limit of two hours for scoring. Cut it into pieces.")

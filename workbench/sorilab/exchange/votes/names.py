@@ -9,6 +9,7 @@ import numpy as np
 
 from sorilab.listening.analysis.factors import Factor
 from sorilab.listening.analysis.votes import VoteTable
+from sorilab.wording import listed
 
 EMAIL = re.compile(r"[^\s@]@[^\s@]")
 
@@ -46,5 +47,5 @@ def with_one_spelling(votes: VoteTable) -> tuple[VoteTable, list[str]]:
         if merged.repeats == votes.repeats:
             votes = merged
             changes = [f'"{old}" as "{name}"' for old, name in zip(names, new, strict=True) if old != name]
-            notes.append(f"Read {', '.join(changes[:5])}{', and so on' * (len(changes) > 5)}.")
+            notes.append(f"Read {listed(changes)}.")
     return votes, notes

@@ -17,7 +17,7 @@ from sorilab.listening.analysis.objective import measurable, measure_stimuli
 from sorilab.listening.analysis.overview import Overview, overview
 from sorilab.listening.analysis.report import GENERATOR, Section, html_report
 from sorilab.listening.analysis.results import open_ballot
-from sorilab.listening.analysis.screening import Listener, counted
+from sorilab.listening.analysis.screening import Listener, votes_that_count
 from sorilab.listening.analysis.stored import Ballot
 from sorilab.listening.analysis.votes import PAIRED_METHODS
 from sorilab.listening.tests import find_test
@@ -113,7 +113,7 @@ def write_votes(path: Path, ballot: Ballot, listeners: list[Listener]) -> None:
         "snr_db": _cells(votes.snr_db),
         "score": _cells(votes.score),
         "valid": votes.valid.astype(int).tolist(),
-        "counted": counted(votes, listeners).astype(int).tolist(),
+        "counted": votes_that_count(votes, listeners).astype(int).tolist(),
         "excluded_because": [reasons[listener] for listener in votes.listener.texts()],
         "simulated": [int(ballot.simulated)] * len(votes),
     }

@@ -1,6 +1,6 @@
 """What must be said beside a test's figures, lest they be misread."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import comb
 
 import numpy as np
@@ -10,11 +10,10 @@ from sorilab.listening.analysis.comparison import Mean, Pair
 from sorilab.listening.analysis.screening import Listener
 from sorilab.listening.analysis.stored import Ballot
 from sorilab.listening.analysis.votes import VoteTable
-from sorilab.wording import counted
+from sorilab.wording import counted, listed
 from sorilab_projects.records.listening import ListeningTest
 
 SIMULATED = "Simulated: these results come from simulated votes or stimuli."
-MOST_NAMED = 6
 
 
 def notes_on_votes(
@@ -67,8 +66,3 @@ def notes_on_means(
         yield f"The systems form {groups} groups that never met. Scores compare only within a group."
     if any(one.smoothed for one in ranked):
         yield "Some systems never lost or never won, so Bradley-Terry adds a tie to their group's pairs."
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return f"{', '.join(names[:MOST_NAMED])} and {more} more" if more > 1 else ", ".join(names)

@@ -9,7 +9,7 @@ from sorilab.listening.analysis.comparison import Mean, Pair, bins, compare, cor
 from sorilab.listening.analysis.factors import Mask, levels_in, some_row
 from sorilab.listening.analysis.notes import notes_on_means, notes_on_votes
 from sorilab.listening.analysis.objective import Agreement, agreements, measures_of
-from sorilab.listening.analysis.screening import Listener, counted, screen
+from sorilab.listening.analysis.screening import Listener, screen, votes_that_count
 from sorilab.listening.analysis.stored import Ballot, load_votes
 from sorilab.listening.analysis.votes import VoteTable
 from sorilab.listening.tests import find_test
@@ -115,7 +115,7 @@ def analyse(ballot: Ballot, question: str = "", *, screened: bool = True) -> Res
     question = question or next(iter(questions), "")
     listeners = screen(every_vote, test, ballot.checks)
     on_question = every_vote.question.among(question)
-    kept = on_question & counted(every_vote, listeners) if screened else on_question
+    kept = on_question & votes_that_count(every_vote, listeners) if screened else on_question
     votes = every_vote[kept]
     whole = _breakdown(votes, test)
     conditions, by_noise, by_snr = _conditions(votes, test)

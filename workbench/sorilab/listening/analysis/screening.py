@@ -89,7 +89,7 @@ def screen(votes: VoteTable, test: ListeningTest, checks: Checks) -> list[Listen
     return listeners
 
 
-def counted(votes: VoteTable, listeners: list[Listener]) -> Mask:
+def votes_that_count(votes: VoteTable, listeners: list[Listener]) -> Mask:
     """Which votes count."""
     return votes.valid & ~votes.listener.among(*(one.listener for one in listeners if one.excluded))
 
