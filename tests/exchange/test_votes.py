@@ -33,6 +33,7 @@ def rows(found, *columns):
         "MOS test;;;\n\nRating (1-5);Condition;Rater ID;Utterance\n4;A;kim;s1\n2,5;B;kim;s1\n5;A;lee;s1\n",
         "평가자\t문장\t시스템\t점수\nkim\ts1\tA\t4\nkim\ts1\tB\t2.5\nlee\ts1\tA\t5\n",
         "No.,system,sentence,kim,lee,MOS,comment\n1,A,s1,4,5,4.5,good\n2,B,s1,2.5,-,2.5,\n",
+        "system,sentence,kim,lee,PESQ\nA,s1,4,5,3.1\nB,s1,2.5,,1.9\n",
         "subject,age,sentence,A,B\nkim,23,s1,4,2.5\nlee,31,s1,5,\n",
         HEADER + "kim,s1,A,4\nkim,S1,B,2.5\nlee,s1,A,5\n",
     ],

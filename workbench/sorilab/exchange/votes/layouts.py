@@ -54,6 +54,8 @@ COLUMNS = {
     "valid": ("is valid", "유효"),
     "simulated": (),
 }
+# Objective measures that a table may carry beside each vote.
+MEASURES = ("PESQ", "POLQA", "STOI", "ESTOI", "SI-SDR", "LSD", "MCD", "ViSQOL", "DNSMOS", "NISQA", "UTMOS")
 P835_QUESTIONS = {"sig": "signal", "bak": "background", "ovrl": "overall"}
 # What stands beside the listeners' columns in a wide table, and is no listener.
 SUMMARIES = frozenset(
@@ -188,7 +190,7 @@ def _wide(table: Table) -> Layout | None:
         return None
     # Listeners are often called A and B, so those names do not count as taken.
     roles = ("listener", "item", "system", "versus", "question", "noise", "snr_db", "valid", "simulated")
-    taken = {table.positions[role] for role in roles if role in table}
+    taken = {table.positions[role] for role in (*roles, *MEASURES) if role in table}
     strips, skipped = [], []
     for at, name in enumerate(table.header):
         cells = {cell for cell in table.texts(at) if cell.casefold() not in NO_VALUE}

@@ -10,20 +10,18 @@ import numpy as np
 
 from sorilab.exchange.tables import MissingColumnError, Table, read_table
 from sorilab.exchange.votes import layouts, webmushra
-from sorilab.exchange.votes.layouts import P835_QUESTIONS, Layout
+from sorilab.exchange.votes.layouts import MEASURES, P835_QUESTIONS, Layout
 from sorilab.exchange.votes.names import EMAIL, as_codes, spelling_key, with_one_spelling
 from sorilab.listening.analysis.factors import Codes, Factor, Floats, Mask, natural_order
 from sorilab.listening.analysis.votes import NAME_COLUMNS, PAIRED_METHODS, VoteTable
 from sorilab.listening.methods import METHODS
-from sorilab.wording import counted
+from sorilab.wording import counted, listed
 from sorilab_projects import SorilabError
 from sorilab_projects.records.listening import Method
 
 MAX_SYSTEMS = 500
 MAX_QUESTIONS = 12
 MAX_NAME_LETTERS = 300
-# Objective measures that a table may carry beside each vote.
-MEASURES = ("PESQ", "POLQA", "STOI", "ESTOI", "SI-SDR", "LSD", "MCD", "ViSQOL", "DNSMOS", "NISQA", "UTMOS")
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 YES = frozenset({"1", "1.0", "true", "yes", "y", "valid", "ok", "예"})
 NO = frozenset({"0", "0.0", "false", "no", "n", "invalid", "아니오"})
@@ -132,8 +130,8 @@ def _names(table: Table, layout: Layout, kept: list[Codes], role: str) -> Factor
 
 def _blank_rows(table: Table, rows: Codes) -> list[str]:
     blank = np.flatnonzero(np.bincount(rows, minlength=len(table)) == 0)
-    listed = ", ".join(str(table.row_numbers[at]) for at in blank[:10]) + ", …" * (len(blank) > 10)
-    return [f"Skipped {counted(len(blank), 'row')} without a score: {listed}."] if len(blank) else []
+    numbers = listed((table.row_numbers[at] for at in blank), 10)
+    return [f"Skipped {counted(len(blank), 'row')} without a score: {numbers}."] if len(blank) else []
 
 
 def _check_names(table: Table, rows: Codes, role: str, factor: Factor, *, needed: bool) -> None:
