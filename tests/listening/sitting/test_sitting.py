@@ -213,3 +213,14 @@ def test_the_loudspeaker_gets_both_stimuli_sample_for_sample_with_the_gap(projec
     player.close()
     expected = np.trim_zeros(np.concatenate([first, np.zeros(round(0.6 * RATE_HZ)), second]))
     np.testing.assert_array_equal(heard, np.column_stack([expected, expected]))
+
+
+def test_a_withdrawal_spares_a_listener_whose_code_differs_only_in_case(project, speech):
+    new_test(project, "t")
+    for code, pilot in (("Kim", False), ("kim", True)):
+        with sit(project, "t", code, pilot=pilot) as sitting:
+            answer_all(sitting, most=1)
+    with pytest.raises(SorilabError, match="More than one"):
+        withdraw_listener(project, "t", "KIM")
+    withdraw_listener(project, "t", "kim")
+    assert [one.listener for one in list_listeners(project)] == ["Kim"]

@@ -53,10 +53,12 @@ def withdraw_listener(project: Project, test: str | ListeningTest | Kit, code: s
     booklet = Booklet(project, find_source(project, test))
     records = [heads[0] for heads in sitting_heads(project, booklet.test_key)]
     names = listener_names(records)
-    found = [record for record in records if names[record.key].casefold() == normal(code).casefold()]
-    if not found:
+    alike = [record for record in records if names[record.key].casefold() == normal(code).casefold()]
+    found = [record for record in alike if names[record.key] == normal(code)] or alike
+    if len(found) != 1:
+        who = "More than one listener" if found else "Nobody"
         known = f" Its listeners are {', '.join(names.values())}." if names else ""
-        raise SorilabError(f"Nobody called “{code}” has sat this test.{known}")
+        raise SorilabError(f"{who} called “{code}” has sat this test.{known}")
     erase_votes(project, found[0])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from sorilab.corpus.lookup import named, normal
+from sorilab.corpus.subjects import by_consent
 from sorilab.dsp.noises import BUILT_IN_NOISES
 from sorilab.dsp.telephone import Channel
 from sorilab.listening.methods import METHODS
@@ -161,6 +162,10 @@ def _noise(project: Project, name: str) -> tuple[str, str | None]:
     recording = named(project, Recording, name)
     if recording.kind != "noise":
         raise SorilabError(f"“{recording.name}” is speech, not noise.")
+    if by_consent(project, [recording], "listening").refused:
+        raise SorilabError(
+            f"The subject of “{recording.name}” refused listening tests. Choose another noise."
+        )
     return recording.name, recording.id
 
 
