@@ -6,6 +6,8 @@ import pytest
 from scipy import stats
 
 from sorilab.corpus.lookup import named
+from sorilab.labelling.tiers import speech_tier
+from sorilab.labelling.versions import store_tier
 from sorilab.progress import Cancelled, Progress
 from sorilab.training.contract import Claim
 from sorilab.training.discovery import find_method
@@ -13,6 +15,7 @@ from sorilab.training.evaluation import evaluate, read_result
 from sorilab.training.findings import judge
 from sorilab.training.jobs import LocalPool
 from sorilab.training.models import export_model, import_model
+from sorilab.training.reports import number, result_legend
 from sorilab.training.runs import train
 from sorilab.training.studies import study
 from sorilab.training.study_listening import study_test
@@ -135,3 +138,27 @@ def test_a_study_finds_the_papers_noises_and_sets_up_its_mos_test(trained):
     test = study_test(trained, result.record)
     assert {system.source for system in test.systems} == set(result.record.models.values())
     assert (test.method, test.rate_hz, len(test.conditions)) == ("mos", 8000, 6)
+
+
+def test_two_models_of_one_name_are_not_taken_for_one(trained, tmp_path):
+    first = export_model(trained, "svm", tmp_path / "first.h5")
+    namesake = trained.revise(named(trained, Model, "baseline"), name="svm")
+    second = export_model(trained, namesake, tmp_path / "second.h5")
+    with pytest.raises(SorilabError, match="Two of the models"):
+        evaluate(trained, first, second, **QUICK)
+
+
+def test_a_study_is_scored_again_when_the_labels_of_its_test_speech_change(trained):
+    before = study(trained, "soft-decision").record
+    take = trained.find(trained.find(before.models["SVM"]).sides.test[0])
+    labels = store_tier(trained, take, speech_tier(np.ones(5, bool)), origin="corrected", labeller="a model")
+    cells = len(trained.current(Result))
+    after = study(trained, "soft-decision").record
+    assert after.models == before.models
+    assert len(trained.current(Result)) == cells + len(after.systems) + 1
+    assert labels.id in after.made_from
+
+
+def test_a_count_has_no_decimals_and_a_lone_system_no_change():
+    assert (number(646, "updates"), number(12, "snr_db")) == ("646", "12.00")
+    assert "change" not in result_legend(Result(name="best", systems=("best",)))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sorilab.dsp.noises import BUILT_IN_NOISES
+from sorilab.dsp.telephone import NARROW_HZ
 from sorilab.labelling.versions import speech_versions
 from sorilab.progress import SILENT, Progress
 from sorilab.training.clips import recorded_noise, recording_clips
@@ -25,7 +26,7 @@ from sorilab_projects.records.models import Score, Training
 from sorilab_projects.records.recordings import Recording
 
 LONGEST_CLIP_S = 8
-NARROW_HZ, WIDE_HZ = 8000, 16000
+WIDE_HZ = 16000
 
 
 class Case(NamedTuple):
@@ -77,6 +78,7 @@ class Unseen:
     def __init__(self, project: Project, takes: Takes, trainings: Iterable[Training]) -> None:
         self._project = project
         self._takes = takes
+        self._labels = speech_versions(project)
         seen = {fingerprint for training in trainings for fingerprint in training.fingerprints}
         sieve = Sieve(project.current(Recording))
         sieve.keep(lambda one: one.split != "train" and seen.isdisjoint(fingerprints([one])))
@@ -114,9 +116,9 @@ class Unseen:
         self, noises: Sequence[Noise], snrs_db: Sequence[float], sentences: int, rate_hz: int = WIDE_HZ
     ) -> Cases:
         """`sentences` clips for each noise and SNR, dealt out with the speakers taking turns."""
-        labels = speech_versions(self._project)
         own = (
-            recording_clips(self._project, one, labels.get(one.key), LONGEST_CLIP_S) for one in self.speech
+            recording_clips(self._project, one, self._labels.get(one.key), LONGEST_CLIP_S)
+            for one in self.speech
         )
         clips = tuple(Side(tuple(chain.from_iterable(own))).in_turns())
         count = min(sentences, len(clips))
@@ -131,10 +133,12 @@ class Unseen:
         return Cases(Side(clips), cases, self._takes, NARROW_HZ if self._narrow else rate_hz)
 
     def made_from(self, cases: Cases) -> tuple[str, ...]:
-        """The ids of the recordings in the cases."""
+        """The ids of the recordings in the cases, and of their labels, which some measures go by."""
         keys = {clip.recording for case in cases.cases for clip in (case.noise.clips if case.noise else ())}
         keys |= {clip.recording for clip in cases.side.speech}
-        return tuple(recording.id for recording in self.speech + self.noise if recording.key in keys)
+        used = [recording for recording in self.speech + self.noise if recording.key in keys]
+        labels = [self._labels[recording.key] for recording in used if recording.key in self._labels]
+        return tuple(record.id for record in (*used, *labels))
 
 
 def has_unprocessed(takes: Takes) -> bool:

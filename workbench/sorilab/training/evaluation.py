@@ -1,7 +1,7 @@
 """Comparing models by objective measures, on speech and noise that none of them has seen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from sorilab.training.measures import MEASURES
 from sorilab.training.models import OpenModel, open_model
 from sorilab.training.scheduling import Scheduler, executor_for, finished
 from sorilab.training.summaries import Factor, Summary, missing_notes, summarise
+from sorilab.wording import SIMULATED_FIGURES
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model, Result, Score
 
@@ -38,7 +39,7 @@ class Evaluation:
 
     @property
     def notes(self) -> list[str]:
-        simulated = ["These figures were made on simulated data."] if self.record.simulated else []
+        simulated = [SIMULATED_FIGURES] if self.record.simulated else []
         return [*simulated, *self.record.notes, *missing_notes(self.scores, self.record.measures)]
 
 
@@ -57,9 +58,7 @@ def evaluate(
     `noises` are categories, recordings or built-in noises; `sentences` counts the clips for each noise
     and SNR; `measures` are keys. Left empty, noises and measures are all that there are.
     """
-    opened = {model.name: model for model in (open_model(project, which) for which in models)}
-    if not opened:
-        raise SorilabError("Name at least one model to evaluate.")
+    opened = _by_name(open_model(project, which) for which in models)
     methods = [model.method for model in opened.values()]
     takes = methods[0].takes
     if odd := [method for method in methods if method.takes != takes]:
@@ -105,6 +104,19 @@ def evaluate(
         simulated=any(model.record.simulated for model in opened.values() if model.record),
     )
     return Evaluation(project.add(record, tables={TABLE: scores}) if project.writable else record, scores)
+
+
+def _by_name(models: Iterable[OpenModel]) -> dict[str, OpenModel]:
+    """A result knows its systems by name, so one namesake would pass for the other."""
+    found: dict[str, OpenModel] = {}
+    for model in models:
+        if found.setdefault(model.name, model).id != model.id:
+            raise SorilabError(
+                f"Two of the models are called “{model.name}”. Rename one, or import it under another name."
+            )
+    if not found:
+        raise SorilabError("Name at least one model to evaluate.")
+    return found
 
 
 def read_result(project: Project, result: str | Result) -> Evaluation:

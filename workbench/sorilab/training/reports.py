@@ -20,7 +20,7 @@ class TextTable(NamedTuple):
 
 def number(value: float, key: str, sign: str = "") -> str:
     """A value of the measure with this key, to digits that suit it: 12.35 dB, 0.912, 0.0041."""
-    if value == round(value) and abs(value) >= 1000:
+    if value == round(value) and abs(value) >= 100:
         return f"{value:{sign},.0f}"
     small = key == "rmse" or 0 < abs(value) < 0.001
     return f"{value:{sign}.{2 if key.endswith('_db') or abs(value) >= 5 else 4 if small else 3}f}"
@@ -60,10 +60,11 @@ def result_tables(result: Evaluation) -> list[TextTable]:
 
 def result_legend(result: Result) -> str:
     base = next(iter(result.models)) if result.kind == "study" else result.systems[0]
-    return (
-        "± is a 95 % interval over speakers; for one speaker or Doppler, over sentences. "
-        f"A change is from {base}, on the same cases."
+    change = (
+        f" A change is from {base} or, in a measure that it lacks, from the first row, on the same cases."
     )
+    interval = "± is a 95 % interval over speakers; for one speaker or Doppler, over sentences."
+    return interval + change * (len(result.systems) > 1)
 
 
 def study_time(training_s: float | None) -> str:
