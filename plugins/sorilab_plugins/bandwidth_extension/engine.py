@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sorilab.dsp.telephone import NARROW_HZ, received
+from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab.training.contract import Engine, Figure, Output, Run, Trained
-from sorilab.training.data import FRAMES_A_SECOND, Data, Example, Sound
+from sorilab.training.data import Data, Example, Sound
 from sorilab_plugins.bandwidth_extension import network
 from sorilab_plugins.bandwidth_extension.bands import (
     HIGH_BINS,
@@ -82,7 +83,7 @@ class Extender(Engine[ExtensionSettings]):
             weights, means, _ = estimator.model.mixtures
             [(_, alphas)] = estimator.estimates([mfccs(low)])
             gains = np.sum(weights * means[..., MFCCS], axis=0)
-            figures.append(states_figure(alphas, gains, len(true_db) / FRAMES_A_SECOND))
+            figures.append(states_figure(alphas, gains, len(true_db) / FRAMES_PER_S))
         return figures
 
     def _vectors(self, low: LowBand) -> Floats:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab.dsp.telephone import NARROW_HZ
+from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab.training.contract import Curve, Figure, Picture
-from sorilab.training.data import FRAMES_A_SECOND
 from sorilab_plugins.bandwidth_extension.bands import JOIN_HZ, Floats, LowBand, decibels
 from sorilab_plugins.bandwidth_extension.settings import ExtensionSettings
 
@@ -55,7 +55,7 @@ def envelope_figures(low: LowBand, true_db: Floats, estimated_db: Floats) -> lis
         for sound, frame in frames.items()
         for side, values_db in sides.items()
     ]
-    times_s = (np.arange(len(true_db)) + 0.5) / FRAMES_A_SECOND
+    times_s = (np.arange(len(true_db)) + 0.5) / FRAMES_PER_S
     levels = [Curve(side.capitalize(), times_s, values_db.mean(axis=1)) for side, values_db in sides.items()]
     return [
         Figure("High-band envelopes", "Frequency (kHz)", "Level (dB)", envelopes),

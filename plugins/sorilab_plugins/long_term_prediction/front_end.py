@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from sorilab.dsp import lpc
 from sorilab.dsp.framing import frame_count
 from sorilab.dsp.lpc import Floats
-from sorilab.training.data import FRAMES_A_SECOND, UNLABELLED
+from sorilab.labelling.tiers import FRAMES_PER_S
+from sorilab.training.data import UNLABELLED
 from sorilab_plugins.long_term_prediction.settings import (
     FRAME_SAMPLES,
     MOST_TAPS,
@@ -123,7 +124,7 @@ def inside_speech(samples: NDArray[np.floating], labels: NDArray[np.int8]) -> ND
         powers = np.square(_windows(samples, 0)).mean(axis=1)
         loud: NDArray[np.bool_] = powers * len(powers) > powers.sum() * 10 ** (-SPEECH_RANGE_DB / 10)
         return loud
-    speech = np.repeat(labels == 1, RATE_HZ // FRAMES_A_SECOND)[: len(samples)]
+    speech = np.repeat(labels == 1, RATE_HZ // FRAMES_PER_S)[: len(samples)]
     inside: NDArray[np.bool_] = _windows(np.pad(speech, (0, len(samples) - len(speech))), 0).min(axis=1) > 0
     return inside
 

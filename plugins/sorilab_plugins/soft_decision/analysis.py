@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorilab.dsp.stft import power
-from sorilab.training.data import FRAMES_A_SECOND, Sound
+from sorilab.labelling.tiers import FRAMES_PER_S
+from sorilab.training.data import Sound
 from sorilab_plugins.soft_decision import look_ahead, segsd
 from sorilab_plugins.soft_decision.channels import DECIDING_CHANNELS, Estimate, Grid, layout
 from sorilab_plugins.soft_decision.gains import gaussian_presence
@@ -65,7 +66,7 @@ class Analysis:
         whole = np.zeros((len(self._spectra), *values.shape[1:]), np.float32)
         whole[self._sounding] = values
         # At 22,050 Hz and the like, the hop is not quite 10 ms.
-        hops_a_frame = self._sound.rate_hz / FRAMES_A_SECOND / self._layout.stft.hop_samples
+        hops_a_frame = self._sound.rate_hz / FRAMES_PER_S / self._layout.stft.hop_samples
         nearest = ((np.arange(self._sound.frames) + 0.5) * hops_a_frame).astype(int)
         return whole.take(nearest, axis=0, mode="clip")
 

@@ -9,7 +9,7 @@ from scipy.fft import next_fast_len
 
 from sorilab.dsp.mel import hertz, mel, mel_bands
 from sorilab.dsp.stft import Stft
-from sorilab.training.data import FRAMES_A_SECOND
+from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab_projects import SorilabError
 
 Grid = NDArray[np.float32]  # (frames, channels) or (frames, bins)
@@ -46,7 +46,7 @@ def layout(rate_hz: int, band_hz: int) -> Layout:
         raise SorilabError(
             f"A sound at {rate_hz} Hz holds no speech to clean. It needs {LOWEST_RATE_HZ} Hz or more."
         )
-    stft = Stft(next_fast_len(round(WINDOW_S * rate_hz), real=True), round(rate_hz / FRAMES_A_SECOND))
+    stft = Stft(next_fast_len(round(WINDOW_S * rate_hz), real=True), round(rate_hz / FRAMES_PER_S))
     frequencies_hz = stft.frequencies_hz(rate_hz)
     spacing = float(mel(band_hz)) / (DECIDING_CHANNELS + 1)
     count = max(round(float(mel(rate_hz / 2)) / spacing) - 1, 1)

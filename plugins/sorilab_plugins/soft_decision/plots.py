@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab.training.contract import Curve, Figure
-from sorilab.training.data import FRAMES_A_SECOND, Example, Sound
+from sorilab.training.data import Example, Sound
 
 Presences = Mapping[str, NDArray[np.floating]]
 
@@ -38,7 +39,7 @@ def absence_figure(example: Example, presences: Presences) -> Figure:
     """The paper's figure: the speech absence probabilities over the noisy and the clean waveform."""
     scale = 2 * (float(np.abs(example.given.samples).max(initial=0)) or 1.0)
     curves = [
-        Curve(name, (np.arange(len(presence)) + 0.5) / FRAMES_A_SECOND, 1 - presence)
+        Curve(name, (np.arange(len(presence)) + 0.5) / FRAMES_PER_S, 1 - presence)
         for name, presence in presences.items()
     ]
     curves += [_waveform("Noisy", example.given, scale), _waveform("Clean", example.clean, scale)]

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from sorilab.corpus.voice import Voice
 from sorilab.dsp.framing import frame_count
+from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab.labelling.versions import read_frames
 from sorilab.training.data import (
-    FRAMES_A_SECOND,
     UNLABELLED,
     Clip,
     Data,
@@ -45,7 +45,7 @@ class StoredClip(Clip):
 
     @property
     def seconds(self) -> float:
-        return min(self.stop / FRAMES_A_SECOND, self._recording.duration_s) - self.start / FRAMES_A_SECOND
+        return min(self.stop / FRAMES_PER_S, self._recording.duration_s) - self.start / FRAMES_PER_S
 
     def voice(self, rate_hz: int) -> Samples:
         return _voice(self, rate_hz).copy()
@@ -75,7 +75,7 @@ class StoredClip(Clip):
             return Sound(voice[self._span(voice.rate_hz)], voice.rate_hz)
 
     def _span(self, rate_hz: int) -> slice:
-        return slice(self.start * rate_hz // FRAMES_A_SECOND, self.stop * rate_hz // FRAMES_A_SECOND)
+        return slice(self.start * rate_hz // FRAMES_PER_S, self.stop * rate_hz // FRAMES_PER_S)
 
 
 @lru_cache(CACHED_CLIPS)
@@ -87,8 +87,8 @@ def recording_clips(
     project: Project, recording: Recording, labels: Labels | None = None, longest_s: int = LONGEST_CLIP_S
 ) -> list[Clip]:
     """The recording in equal pieces of at most `longest_s`."""
-    frames = frame_count(recording.samples * FRAMES_A_SECOND, recording.rate_hz)
-    pieces = frame_count(frames, longest_s * FRAMES_A_SECOND)
+    frames = frame_count(recording.samples * FRAMES_PER_S, recording.rate_hz)
+    pieces = frame_count(frames, longest_s * FRAMES_PER_S)
     return [
         StoredClip(
             name=recording.name,

@@ -19,9 +19,9 @@ from sorilab.dsp.levels import TARGET_DBOV, active_level
 from sorilab.dsp.mixing import noise_cut, noise_gain
 from sorilab.dsp.noises import BABBLE_TALKERS, built_in_noise
 from sorilab.dsp.resampling import resample
+from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab_projects.errors import SorilabError
 
-FRAMES_A_SECOND = 100
 UNLABELLED = -1
 
 Samples = NDArray[np.float32]
@@ -36,7 +36,7 @@ class Sound(NamedTuple):
     @property
     def frames(self) -> int:
         """How many 10 ms frames cover it."""
-        return frame_count(len(self.samples) * FRAMES_A_SECOND, self.rate_hz)
+        return frame_count(len(self.samples) * FRAMES_PER_S, self.rate_hz)
 
     def at(self, rate_hz: int) -> Samples:
         return resample(self.samples, self.rate_hz, rate_hz)
