@@ -9,6 +9,7 @@ from sorilab.corpus.lookup import named
 from sorilab.labelling.tiers import speech_tier
 from sorilab.labelling.versions import store_tier
 from sorilab.progress import Cancelled, Progress
+from sorilab.training.cases import Unseen
 from sorilab.training.contract import Claim
 from sorilab.training.discovery import find_method
 from sorilab.training.evaluation import evaluate, read_result
@@ -162,3 +163,10 @@ def test_a_study_is_scored_again_when_the_labels_of_its_test_speech_change(train
 def test_a_count_has_no_decimals_and_a_lone_system_no_change():
     assert (number(646, "updates"), number(12, "snr_db")) == ("646", "12.00")
     assert "change" not in result_legend(Result(name="best", systems=("best",)))
+
+
+def test_simulated_takes_are_test_speech_only_where_no_real_speech_is_left(project):
+    practice = add_takes(project, VOICES[:1], labelled=False)
+    assert len(Unseen(project, "clean speech", []).speech) == len(practice)
+    add_hiss(project, "real", 0)
+    assert [one.name for one in Unseen(project, "clean speech", []).speech] == ["real"]

@@ -188,4 +188,6 @@ def _cells(scores: Scores) -> Iterator[tuple[str, float, str]]:
 
 
 def _fixed_or_all(recordings: list[Recording]) -> list[Recording]:
-    return [recording for recording in recordings if recording.split == "test"] or recordings
+    """The test side or, without one, all that is real. Practice takes test only where nothing else can."""
+    fixed = [recording for recording in recordings if recording.split == "test"]
+    return fixed or [recording for recording in recordings if not recording.simulated] or recordings
