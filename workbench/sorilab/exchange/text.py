@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 import chardet
@@ -56,6 +56,6 @@ def _wording(content: bytes) -> bytes:
     """Each cell or label that is not ASCII, once. The times and keywords around them are in no language."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
         return content  # Its letters span several bytes, and must not be cut at what looks like a comma.
-    lines = islice(filterfalse(bytes.isascii, io.BytesIO(content)), TELLING_LINES)
+    lines = islice((line for line in io.BytesIO(content) if not line.isascii()), TELLING_LINES)
     cells = re.split(rb'[\t\n\r",;]', b"".join(lines))
-    return b" ".join(dict.fromkeys(filterfalse(bytes.isascii, cells)))
+    return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
