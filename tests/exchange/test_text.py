@@ -44,7 +44,14 @@ def test_a_textgrid_is_read_in_its_code_page_wherever_its_words_stand(
 
 @pytest.mark.parametrize(
     ("encoding", "cell"),
-    [*SENTENCES, ("cp1252", "It’s a fine day."), ("cp1252", "20 °C"), ("utf-8", "김철수\0\0\0\0")],
+    [
+        *SENTENCES,
+        ("cp1252", "It’s a fine day."),
+        ("cp1252", "20 °C"),
+        ("cp1252", "naïve"),
+        ("cp949", "너무"),
+        ("utf-8", "김철수\0\0\0\0"),
+    ],
 )
 def test_one_cell_among_thousands_of_numbers_is_read(tmp_path, encoding, cell):
     text = "".join(f"L{row},{row * 0.37}\n" for row in range(2000)) + f"{cell},1\n"

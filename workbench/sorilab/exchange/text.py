@@ -26,6 +26,8 @@ ENCODINGS = (
     "cp1251",
     "cp1252",
 )
+# One word says little, so what Korean and Western computers write is given better odds.
+ODDS = dict.fromkeys(("utf-8", "cp949", "cp1252"), 2.5)
 TELLING_LINES = 5000
 
 
@@ -44,7 +46,10 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path, encodings: Sequence[str] = ENCODINGS) -> str:
     """The file's text with no byte-order mark, `\\n` line ends and composed (NFC) letters."""
     content = read_bytes(path)
-    found = chardet.detect(_wording(content), include_encodings=encodings, compat_names=False)
+    ranked = chardet.detect_all(
+        _wording(content), ignore_threshold=True, include_encodings=encodings, compat_names=False
+    )
+    found = max(ranked, key=lambda one: one["confidence"] * ODDS.get(one["encoding"] or "", 1))
     try:
         text = content.decode(found["encoding"] or "utf-8")
     except UnicodeError as error:
