@@ -1,11 +1,13 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from sorilab_projects import Project
 from tests.virtual_card import VirtualCard
@@ -13,8 +15,12 @@ from tests.virtual_card import VirtualCard
 ROOT = Path(__file__).parent.parent
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-# Test processes share the cores, and threads that spin while waiting for one slow all of them.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Test processes share the cores, and threads that spin while waiting for one slow all of them. The variable
+# is for the programs that tests start; this one has loaded numpy already.
+os.environ["OMP_NUM_THREADS"] = "1"
+threadpool_limits(1)
+# A shell starts background work with Ctrl+C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
