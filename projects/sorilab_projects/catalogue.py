@@ -1,6 +1,7 @@
 """Reading a project: which records it has, which versions count, and their content."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -31,8 +32,8 @@ class Catalogue:
         self.layout = Layout(root)
         self.shelves: dict[str, Shelf[Any]] = {name: Shelf(self.layout, kind) for name, kind in KINDS.items()}
 
-    def __reduce__(self) -> tuple[type["Catalogue"], tuple[Path]]:
-        return type(self), (self.root,)
+    def __reduce__(self) -> tuple[object, ...]:
+        return _reopened, (type(self), self.root)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.root)!r})"
@@ -141,3 +142,9 @@ class Catalogue:
 
 def _chosen(heads: list[R]) -> R:
     return heads[0] if len(heads) == 1 else heads[0].among(heads)
+
+
+@lru_cache(1)
+def _reopened(kind: type[Catalogue], root: Path) -> Catalogue:
+    """A worker keeps what it has read of a project for its next job."""
+    return kind(root)

@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from threading import RLock
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -56,6 +56,7 @@ class Shelf(Generic[R]):
         self._kind = kind
         self._guard = RLock()
         self._edition = 0
+        self._changed_ns = 0
         self._listed_at: int | None = None
         self._entries: dict[str, _Entry] = {}
         self._records: dict[str, R] = {}
@@ -123,12 +124,24 @@ class Shelf(Generic[R]):
         """Some fields of the version that counts of each thing, the oldest thing first."""
         with self._guard:
             self._catch_up()
-            counting = [
-                entries[0].fields if len(entries) == 1 else self._chosen_fields(entries)
-                for key, entries in self._heads.items()
-                if entries and key not in hidden
-            ]
-        return list(map(msgspec.json.Decoder(brief).decode, filter(None, counting)))
+            known, decode = self._briefs.setdefault(brief, {}), msgspec.json.Decoder(brief).decode
+            found = []
+            for key, entries in self._heads.items():
+                if len(entries) == 1 and key not in hidden:
+                    if (file := entries[0].file) not in known:
+                        known[file] = decode(entries[0].fields)
+                    found.append(known[file])
+                elif key not in hidden and (heads := self._whole(entries)):
+                    found.append(decode(self._kind.among(heads).model_dump_json()))
+            return found
+
+    def size_bytes(self) -> int:
+        """Of all the files, each of which is measured once."""
+        with self._guard:
+            for name in self.names() - self._sizes.keys():
+                with suppress(OSError):
+                    self._sizes[name] = (self.folder / name).stat().st_size
+            return sum(self._sizes.values())
 
     def entries(self) -> dict[str, tuple[str, bytes]]:
         """The name and the JSON fields of each readable file, for the index."""
@@ -178,10 +191,6 @@ class Shelf(Generic[R]):
                 self.damaged[entry.file] = str(damaged(self.folder / entry.file))
         return records
 
-    def _chosen_fields(self, entries: list[_Entry]) -> bytes:
-        heads = self._whole(entries)
-        return self._kind.among(heads).model_dump_json().encode() if heads else b""
-
     def _oldest_first(self, ids: Iterable[str]) -> list[_Entry]:
         entries = (self._entry(self._best[record_id]) for record_id in ids)
         return sorted(filter(None, entries), key=attrgetter("created", "id"))
@@ -209,13 +218,14 @@ class Shelf(Generic[R]):
         tick_ns = SECOND_NS // 20 if changed_ns % SECOND_NS else 3 * SECOND_NS
         self._listed_at = changed_ns if time.time_ns() - changed_ns > tick_ns else None
         listing = set(names_in(self.folder))
-        if not self._listing <= listing:
+        # A damaged file may have been repaired, so it gets another try.
+        if not self._listing <= listing or (self.damaged and changed_ns != self._changed_ns):
             for gone in self._listing - listing:
                 self._entries.pop(gone, None)
                 self._records.pop(gone, None)
             self._forget_listing()
         self._note(filter(RECORD_FILE.fullmatch, listing - self._listing))
-        self._listing = listing
+        self._listing, self._changed_ns = listing, changed_ns
 
     def _forget_listing(self) -> None:
         self._edition += 1
@@ -225,6 +235,8 @@ class Shelf(Generic[R]):
         self._best: dict[str, str] = {}
         self._heads: dict[str, list[_Entry]] = {}
         self._replaced: set[str] = set()
+        self._briefs: dict[type, dict[str, Any]] = {}
+        self._sizes: dict[str, int] = {}
         self._unplaced = []
 
     def _note(self, names: Iterable[str]) -> None:

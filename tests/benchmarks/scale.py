@@ -43,6 +43,7 @@ def filtering(window):
 
 
 def adding(window):
+    window.screens["project"].search.clear()
     project = window.workspace.project
     work = partial(sorilab.import_sounds, project, new_file(project.root))
     return timed(window, lambda: window.workspace.run("Importing", work))

@@ -40,7 +40,7 @@ QUICK = {
             "network": "unet",
             "from_built_in": False,
             "augment": False,
-            "channels": 2,
+            "channels": 4,
         }
     ],
 }

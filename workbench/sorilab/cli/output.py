@@ -1,7 +1,7 @@
 """What commands print: results on stdout; notices and progress on stderr."""
 
 import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -44,24 +44,27 @@ def report(value: object, summary: str, problems: Sequence[str], as_json: bool) 
 
 def print_table(rows: Sequence[Mapping[str, object]], right: Collection[str] = ()) -> None:
     """Columns headed by the keys of the first row, never cut. Numbers and the columns `right` align right."""
-    from rich.cells import cell_len
+    if rows:
+        columns = [_aligned(title, [row[title] for row in rows], title in right) for title in rows[0]]
+        print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
 
-    if not rows:
-        return
-    lines = [list(rows[0]), *([_cell(row[column]) for column in rows[0]] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    numeric = [
-        column in right or any(type(row[column]) in (int, float) for row in rows) for column in rows[0]
-    ]
-    for line in lines:
-        cells = (
-            " " * (width - cell_len(cell)) + cell if is_numeric else cell + " " * (width - cell_len(cell))
-            for cell, width, is_numeric in zip(line, widths, numeric, strict=True)
-        )
-        print("  ".join(cells).rstrip())
+
+def _aligned(title: str, values: list[object], right: bool) -> list[str]:
+    """A Korean syllable is two letters wide on a terminal."""
+    cells = [title, *map(_cell, values)]
+    measure: Callable[[str], int] = len
+    if not all(map(str.isascii, cells)):
+        from rich.cells import cell_len
+
+        measure = cell_len
+    width = max(map(measure, cells))
+    pad = str.rjust if right or not {int, float}.isdisjoint(map(type, values)) else str.ljust
+    return [pad(cell, width + len(cell) - measure(cell)) for cell in cells]
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return " ".join(value.split())
     if value is None:
         return "-"
     if isinstance(value, bool):
@@ -70,7 +73,7 @@ def _cell(value: object) -> str:
         return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:.2f}"
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
-    return " ".join(str(value).split())
+    return _cell(str(value))
 
 
 @contextmanager

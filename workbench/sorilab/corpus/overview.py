@@ -1,7 +1,6 @@
 """The state of the corpus at a glance."""
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -92,11 +91,9 @@ def overview(project: Project) -> Overview:
 
 
 def disk_bytes(project: Project) -> int:
-    total = 0
-    for path in [project.root] if project.root.is_file() else [project.layout.index, *project.files()]:
-        with suppress(OSError):
-            total += path.stat().st_size
-    return total
+    whole = project.root if project.root.is_file() else project.layout.index
+    records = sum(shelf.size_bytes() for shelf in project.shelves.values())
+    return records + (whole.stat().st_size if whole.exists() else 0)
 
 
 def _label_states(project: Project) -> dict[str, str]:
