@@ -4,7 +4,6 @@ HDF5's own deflate takes most of the time of storing sound. ISA-L writes the sam
 times faster, so a chunk is shuffled, deflated and checksummed here and handed over ready.
 """
 
-from functools import cache
 from typing import Any
 
 import h5py
@@ -15,8 +14,7 @@ from numpy.typing import NDArray
 from sorilab_projects.hdf5 import FILTERS
 
 MODULUS = 0xFFFF
-# Longer than any encoded chunk, in 16-bit words.
-MOST_WORDS = 1 << 19
+GRID = 512
 
 
 class ChunkedColumns:
@@ -50,15 +48,15 @@ def _encode(values: NDArray[Any], chunk_rows: int) -> bytes:
 
 def fletcher32(data: bytes) -> int:
     """HDF5's variant: big-endian words, with 65535 and not 0 for a sum that is a multiple of 65535."""
-    words = np.frombuffer(data + b"\0" * (len(data) % 2), ">u2").astype(np.int64)
-    plain, weighted = int(words.sum()), int(words @ _countdown()[-len(words) :])
+    # Each word counts as often as its place from the end. In a grid, that is by its row and by its column.
+    odd = len(data) % 2
+    padded = bytes(-(len(data) + odd) % (2 * GRID)) + data + bytes(odd)
+    words = np.frombuffer(padded, ">u2").astype(np.uint32).reshape(-1, GRID)
+    rows, columns = words.sum(axis=1, dtype=np.uint32), words.sum(axis=0, dtype=np.uint32)
+    plain = int(rows.sum())
+    weighted = int(GRID * (rows @ np.arange(len(rows))[::-1]) + columns @ np.arange(GRID, 0, -1))
     return _reduced(weighted) << 16 | _reduced(plain)
 
 
 def _reduced(total: int) -> int:
     return (total - 1) % MODULUS + 1 if total else 0
-
-
-@cache
-def _countdown() -> NDArray[np.int64]:
-    return np.arange(MOST_WORDS, 0, -1, dtype=np.int64)
