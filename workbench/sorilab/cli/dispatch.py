@@ -26,8 +26,7 @@ def run_command() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack a name's letters.
     try:
-        for module in pkgutil.iter_modules(sorilab.cli.__path__, "sorilab.cli."):
-            importlib.import_module(module.name)
+        _register_commands(arguments)
         _refuse_misspelt(arguments)
         code = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
@@ -45,6 +44,14 @@ def run_command() -> int:
         notice(explain(error))
         return 1
     return code if isinstance(code, int) else 0
+
+
+def _register_commands(arguments: list[str]) -> None:
+    """No arguments, or a path alone, can only mean the window, which starts sooner without the others."""
+    just_window = not arguments or (len(arguments) == 1 and Path(arguments[0]).name != arguments[0])
+    everything = [module.name for module in pkgutil.iter_modules(sorilab.cli.__path__)]
+    for name in ["window"] if just_window else everything:
+        importlib.import_module(f"sorilab.cli.{name}")
 
 
 def _refuse_misspelt(arguments: list[str]) -> None:
