@@ -14,6 +14,7 @@ from sorilab_plugins.soft_decision.svm import Svm
 class SoftDecision(Engine[SoftDecisionSettings]):
     """The baseline and the proposal differ in the speech probability alone."""
 
+    training_threads = 1
     context_s = 2.0
 
     def __init__(self, settings: SoftDecisionSettings, weights: Arrays) -> None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from sorilab.training.contract import Engine, Output, Run, Trained
 from sorilab.training.data import Data, Side, Sound
@@ -39,10 +40,12 @@ class Detector(Engine[DetectorSettings]):
         """Levels are judged within each window, so a change of gain or room affects only its own."""
         probabilities = np.zeros(sound.frames, np.float32)
         samples = _whole_frames(sound.at(RATE_HZ), sound.frames)
-        for kept, heard in _windows(sound.frames):
-            features = describe(_cut(samples, heard), self.weights)
-            odds = logits(*features.with_context(CONTEXT_STEPS), self.weights)
-            probabilities[kept] = expit(odds[kept.start - heard.start : kept.stop - heard.start])
+        # The products are small. Where a core is busy, threads that wait for it made this 18 times slower.
+        with threadpool_limits(1):
+            for kept, heard in _windows(sound.frames):
+                features = describe(_cut(samples, heard), self.weights)
+                odds = logits(*features.with_context(CONTEXT_STEPS), self.weights)
+                probabilities[kept] = expit(odds[kept.start - heard.start : kept.stop - heard.start])
         return Output(probabilities=probabilities)
 
     @classmethod

@@ -149,6 +149,8 @@ class Engine(ABC, Generic[S]):
 
     context_s: float = 2.0
     """A long sound is applied in pieces, each with this much of its neighbours on both sides."""
+    training_threads: int | None = None
+    """Set 1 where matrices are small, since threads that wait for a busy core cost more than they save."""
 
     def __init__(self, settings: S, weights: Arrays) -> None:
         self.settings = settings

@@ -157,7 +157,7 @@ def fit(
     budget_s = None if plan.minutes is None else 60 * plan.minutes
     run = replace(run or Run(), seed=plan.seed, budget_s=budget_s, progress=progress)
     # Some libraries lower the count when they are imported, and sums depend on it in their last digits.
-    threads = max((pool["num_threads"] for pool in threadpool_info()), default=1)
+    threads = engine.training_threads or max((pool["num_threads"] for pool in threadpool_info()), default=1)
     with threadpool_limits(threads):
         trained = engine.train(checked_settings(method, plan.settings), data, run)
     if any(
