@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabWidget
 
@@ -31,6 +32,9 @@ class ProjectScreen(Screen):
         fill(self.header, transfers.more_button(), *transfers.import_buttons(keys=True))
 
         self.tiles = Tiles()
+        # Measuring every file competes with painting the table, so it waits for that.
+        self._measurer = QTimer(self, interval=300, singleShot=True)
+        self._measurer.timeout.connect(self._measure_disk)
         self.search = QLineEdit(
             placeholderText="Search names, subjects, text and flags", clearButtonEnabled=True
         )
@@ -84,6 +88,7 @@ class ProjectScreen(Screen):
         self.details.stop()
 
     def release(self) -> None:
+        self._measurer.stop()
         self.details.stop()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -105,9 +110,12 @@ class ProjectScreen(Screen):
             self.page.table.setFocus()
         if first and (damage := self.project.damaged()):
             self.workspace.notify("\n".join(damage), "warning")
-        self.workspace.background(lambda: disk_bytes(self.project), self.tiles.show_disk_use)
+        self._measurer.start()
         if self._stale:
             self.refresh()
+
+    def _measure_disk(self) -> None:
+        self.workspace.background(lambda: disk_bytes(self.project), self.tiles.show_disk_use)
 
     def _failed(self, _error: BaseException) -> None:
         self._loading = False
