@@ -21,7 +21,6 @@ from sorilab.listening.wording import check_wording, default_wording
 from sorilab.wording import counted
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Condition, Design, ListeningTest, Sentence, System, Wording
-from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
 
 MOST_CELLS = 20_000
@@ -47,7 +46,7 @@ def outline_test(project: Project, design: Design, wording: Wording | None = Non
     design = design.replace(checks=0 if design.method == "mushra" else design.checks)
     conditions, systems = chosen_conditions(project, design), chosen_systems(project, design)
     models = stored_models(project, systems)
-    systems, recordings = _systems_and_sentences(project, design, systems, conditions, models, notes)
+    systems, recordings = _systems_and_sentences(project, design, systems, conditions, notes)
     rate_hz = design.rate_hz or min(max(one.rate_hz for one in recordings), AUDIBLE_RATE_HZ)
     lowest_hz = min(rate_hz, *(one.rate_hz for one in recordings))
     if lowest_hz <= NARROW_HZ and (extending := [one for one in systems if one.channel and one.source]):
@@ -86,7 +85,6 @@ def _systems_and_sentences(
     design: Design,
     systems: Sequence[System],
     conditions: Sequence[Condition],
-    models: Sequence[Model],
     notes: list[str],
 ) -> tuple[list[System], list[Recording]]:
     """The two depend on each other: a folder limits the sentences, and its files say if it is in noise."""
@@ -96,7 +94,7 @@ def _systems_and_sentences(
         keys = {one.key for one in speech}
         if wrong := [one.name for one in recordings if one.key not in keys]:
             raise SorilabError(f"“{wrong[0]}” is not speech from a microphone, so it cannot be a sentence.")
-    reasons = barred(project, recordings, models)
+    reasons = barred(project, recordings, systems)
     notes += [f"Left out {counted(n, 'sentence')}: {why}." for why, n in Counter(reasons.values()).items()]
     recordings = [one for one in recordings if one.key not in reasons]
     settled, files = [], []

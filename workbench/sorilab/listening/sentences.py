@@ -1,15 +1,17 @@
 """Which recordings a test may use, and a default choice that is balanced over talkers and sexes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from sorilab.corpus.subjects import by_consent
 from sorilab.corpus.turns import in_turns
-from sorilab.training.discovery import plugins
+from sorilab.listening.systems import stored_models
+from sorilab.training.discovery import built_in_models, plugins
+from sorilab.training.shipped import heard_by_built_in, rests_on_built_in
 from sorilab.training.splits import fingerprints
 from sorilab_projects import Project
-from sorilab_projects.records.models import Model
+from sorilab_projects.records.listening import System
 from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.subjects import Subject
 
@@ -21,7 +23,7 @@ def speech_recordings(project: Project) -> list[Recording]:
     return [one for one in project.current(Recording) if one.kind == "speech" and one.columns("microphone")]
 
 
-def barred(project: Project, recordings: Sequence[Recording], models: Iterable[Model]) -> dict[str, str]:
+def barred(project: Project, recordings: Sequence[Recording], systems: Sequence[System]) -> dict[str, str]:
     """By key, why each recording that may not be in a test may not.
 
     A second import of a training file, or another take of the talker's sentence, counts as trained on.
@@ -31,6 +33,10 @@ def barred(project: Project, recordings: Sequence[Recording], models: Iterable[M
         for recording in recordings
         if not SHORTEST_S <= recording.duration_s <= LONGEST_S
     }
+    models = stored_models(project, systems)
+    shipped = any(one.kind == "model" and one.source in built_in_models() for one in systems)
+    if shipped or any(map(rests_on_built_in, models)):
+        reasons |= {one.key: "a built-in model was trained on them" for one in heard_by_built_in(recordings)}
     for model in models:
         keys, prints = set(model.trained_on), set(model.fingerprints)
         said = {

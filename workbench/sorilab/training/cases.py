@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from sorilab.training.datasets import Sieve, noises_called
 from sorilab.training.measures import MEASURES, Scores, measure
 from sorilab.training.models import OpenModel
 from sorilab.training.pieces import fitted
+from sorilab.training.shipped import heard_by_built_in, rests_on_built_in
 from sorilab.training.splits import fingerprints
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Score, Training
@@ -75,11 +76,16 @@ class Cases:
 class Unseen:
     """The speech and noise that can test some models: the fixed test side, or else all they never met."""
 
-    def __init__(self, project: Project, takes: Takes, trainings: Iterable[Training]) -> None:
+    def __init__(
+        self, project: Project, takes: Takes, trainings: Collection[Training], *, built_in: bool = False
+    ) -> None:
+        """`built_in` says that a built-in model is tested too."""
         self._project = project
         self._takes = takes
         self._labels = speech_versions(project)
         seen = {fingerprint for training in trainings for fingerprint in training.fingerprints}
+        if built_in or any(map(rests_on_built_in, trainings)):
+            seen |= fingerprints(heard_by_built_in(project.current(Recording)), ["speaker"])
         sieve = Sieve(project.current(Recording))
         sieve.keep(lambda one: one.split != "train" and seen.isdisjoint(fingerprints([one])))
         sieve.keep_usable(project, takes)
@@ -91,7 +97,7 @@ class Unseen:
         if not self.speech:
             raise SorilabError(
                 "The project has no usable speech that these models have not seen. Import other speakers as "
-                "the test side (--split test)."
+                "the test side (--split test). The built-in models have heard some readers of LibriSpeech."
             )
 
     def every_noise(self) -> list[Noise]:

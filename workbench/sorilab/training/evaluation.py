@@ -73,7 +73,8 @@ def evaluate(
         # Speech from echoes has a phase and a level of its own, which most common measures count as error.
         measures = list(dict.fromkeys(own.key for method in methods for own in method.measures))
     titles = measure_titles(methods, measures)
-    unseen = Unseen(project, takes, [model.record for model in opened.values() if model.record])
+    records = [model.record for model in opened.values() if model.record]
+    unseen = Unseen(project, takes, records, built_in=len(records) < len(opened))
     chosen = [unseen.noise_called(word) for word in dict.fromkeys(noises)] or unseen.every_noise()
     levels_db = sorted({float(snr_db) for snr_db in snrs_db})
     conditions = len(chosen) * len(levels_db) if takes == "noisy speech" else 1

@@ -1,10 +1,15 @@
-"""The weights of the models that ship with Sorilab."""
+"""The models that ship with Sorilab: their weights, and the recordings that they were trained on."""
 
+from collections.abc import Iterable
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sorilab.training.splits import fingerprints
+from sorilab_projects.records.models import Training
+from sorilab_projects.records.recordings import Recording
 
 
 def weights_file(name: str) -> Traversable:
@@ -20,3 +25,17 @@ def shipped_weights(name: str) -> dict[str, NDArray[np.float32]]:
         return {
             key: array.astype(np.float32) for key, array in stored.items() if array.dtype.kind not in "SU"
         }
+
+
+def rests_on_built_in(training: Training) -> bool:
+    """Whether a run began from shipped weights, which a method's setting `from_built_in` asks for."""
+    return bool(training.settings.get("from_built_in"))
+
+
+def heard_by_built_in(recordings: Iterable[Recording]) -> list[Recording]:
+    """Those whose very samples went into the shipped weights, as a copy of LibriSpeech may have."""
+    lines = (
+        (files("sorilab_resources") / "weights" / "trained_on.txt").read_text(encoding="utf-8").splitlines()
+    )
+    heard = set(lines)
+    return [recording for recording in recordings if not heard.isdisjoint(fingerprints([recording], ()))]
