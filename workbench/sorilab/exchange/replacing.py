@@ -9,12 +9,13 @@ from sorilab_projects.errors import writing_to
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """A hidden path beside the target. What is written there replaces the target if the block ends well."""
+    """A hidden path beside the target. What the block leaves there replaces the target, if it ends well."""
     partial = target.with_name(f".{target.name}.partial")
     with writing_to(target.parent):
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield partial
-            partial.replace(target)
+            if partial.exists():
+                partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

@@ -10,9 +10,10 @@ from typing import Self
 import numpy as np
 import soundfile
 
+from sorilab.exchange.replacing import replacing
 from sorilab.wording import counted
 from sorilab_projects import SorilabError
-from sorilab_projects.errors import WriteError, writing_to
+from sorilab_projects.errors import WriteError
 from sorilab_projects.sound import SIMULATED_MARK, Samples
 
 SOUND_SUFFIXES = (
@@ -181,23 +182,19 @@ def write_sound(
     width = {"PCM_16": 2, "PCM_24": 3, "DOUBLE": 8}.get(encoding, 4)
     if form == "WAV" and samples * channels * width > WAV_LIMIT_BYTES:
         form = "RF64"
-    partial = path.with_name(f".{path.name}.partial")
-    with writing_to(path.parent):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as partial:
         try:
             with soundfile.SoundFile(_native(partial), "w", rate_hz, channels, encoding, format=form) as file:
                 if simulated:
                     file.comment = SIMULATED_MARK
                 for block in blocks:
                     file.write(block)
-            if replace or not path.exists():
-                partial.replace(path)
-            elif not _same_sound(partial, path):
-                raise SorilabError(f"{path} is there already, with other sound. It was left as it is.")
         except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts on a short write.
             raise WriteError(f"Cannot write {path}. Is its disk full or read-only?") from error
-        finally:
-            partial.unlink(missing_ok=True)
+        if not replace and path.exists():
+            if not _same_sound(partial, path):
+                raise SorilabError(f"{path} is there already, with other sound. It was left as it is.")
+            partial.unlink()
 
 
 def _same_sound(first: Path, second: Path) -> bool:
