@@ -269,7 +269,10 @@ def fill(writer, disk, rng):
     (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).free - room))
     confirmed, message, code = _run(writer, root)
     assert code == 0
-    assert "full" in message, message
+    # Recovery frees each journal as it goes, so a little room can be enough for all of it.
+    assert "full" in message or (not message and room > RESERVE_BYTES and isinstance(writer, Recovering)), (
+        message
+    )
     (disk / "ballast").unlink()
     _verify(writer, root, confirmed)
     shutil.rmtree(root)
