@@ -1,13 +1,13 @@
-"""Projects of many takes, and timing a command in a process of its own."""
+"""What the benchmarks work on. Projects are kept in the system's temporary folder for the next run."""
 
-import subprocess
-import sys
+import os
+import shutil
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
+import sorilab
 from sorilab.labelling.tiers import speech_tier
 from sorilab.labelling.versions import store_tier
 from sorilab.recording.profiles import RIGS
@@ -19,21 +19,47 @@ from sorilab_projects.records.base import FORMAT_VERSION, new_id
 from sorilab_projects.records.sessions import Take
 from sorilab_projects.records.subjects import Subject
 
-SORILAB = (sys.executable, "-m", "sorilab")
 SENTENCE = "The quick river carried a paper boat under the old stone bridge."
 TAKES_A_SESSION = 1000
 
 
-def project_of(takes):
-    """A project whose takes have all the fields of real ones and a label tier each, but few samples.
+def data():
+    """The folder of real speech, noise, labels and ratings."""
+    return Path(os.environ["SORILAB_TEST_DATA"])
 
-    It is kept in the system's temporary folder for the next run.
-    """
-    root = Path(tempfile.gettempdir(), f"sorilab-benchmark-{FORMAT_VERSION}-{takes}")
-    if (root / "complete").exists():
-        return Project.open(root)
+
+def kept(name, fill):
+    """The project that `fill(project)` makes. It is shared, so a benchmark that writes works on a copy."""
+    root = Path(tempfile.gettempdir(), f"sorilab-benchmark-{FORMAT_VERSION}-{name}")
+    if not (root / "complete").exists():
+        shutil.rmtree(root, ignore_errors=True)
+        with Project.create(root) as project:
+            fill(project)
+            project.update_index(always=True)
+        (root / "complete").touch()
+    return Project.open(root)
+
+
+def lab():
+    """The real speech and noise, on their training and test sides, and pre-labelled."""
+
+    def fill(project):
+        for kind in ("speech", "noise"):
+            for split in ("train", "test"):
+                sorilab.import_sounds(project, data() / kind / split, kind=kind, split=split)
+        sorilab.detect_speech(project)
+
+    return kept("lab", fill)
+
+
+def project_of(takes):
+    """A project whose takes have all the fields of real ones and a label tier each, but few samples."""
+    return kept(takes, lambda project: add_takes(project, takes))
+
+
+def add_takes(project, takes):
     rig, sound = RIGS.find("doppler"), simulate_take(SENTENCE)
-    with tempfile.TemporaryDirectory() as folder, Project.create(root) as project:
+    with tempfile.TemporaryDirectory() as folder:
         for number in range(takes):
             if number % TAKES_A_SESSION == 0:
                 subject = project.add(Subject(name=f"S{number // TAKES_A_SESSION}", simulated=True))
@@ -54,19 +80,3 @@ def project_of(takes):
                 labeller="model",
                 heads=[],
             )
-        project.update_index(always=True)
-    (root / "complete").touch()
-    return project
-
-
-def seconds(*command, **options):
-    start = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, **options)
-    return time.perf_counter() - start
-
-
-def best_of(runs, *measures):
-    """The least time of each measure. They take turns, so that a busy moment hits them alike."""
-    return [
-        min(times) for times in zip(*([measure() for measure in measures] for _ in range(runs)), strict=True)
-    ]

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 import sorilab
 from sorilab.gui.application import collect_garbage_here
 from sorilab.gui.window import Window
-from tests.benchmarks.corpora import SORILAB, best_of, project_of, seconds
+from tests.benchmarks.corpora import project_of
+from tests.benchmarks.measuring import SORILAB, best_of, seconds
 from tests.benchmarks.start import WINDOW, until_ready
 from tests.corpus.sounds import write_noise
 

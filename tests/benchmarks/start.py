@@ -5,7 +5,8 @@ import sys
 import time
 from functools import partial
 
-from tests.benchmarks.corpora import best_of, project_of
+from tests.benchmarks.corpora import project_of
+from tests.benchmarks.measuring import best_of
 
 LIBRARIES = "import PySide6.QtWidgets, pyqtgraph, h5py, os; print(flush=True); os._exit(0)"
 WINDOW = """

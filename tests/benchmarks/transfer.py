@@ -10,7 +10,8 @@ import soundfile
 
 from sorilab_devices.drivers.simulated.takes import simulate_take
 from sorilab_projects import Project
-from tests.benchmarks.corpora import SENTENCE, SORILAB, best_of, seconds
+from tests.benchmarks.corpora import SENTENCE
+from tests.benchmarks.measuring import SORILAB, best_of, seconds
 
 
 def rig_take(folder, minutes, encoding):

@@ -1,0 +1,63 @@
+"""Clocks, and the rows that set a figure beside its peer and its goal."""
+
+import subprocess
+import sys
+import time
+
+SORILAB = (sys.executable, "-m", "sorilab")
+
+
+def timed(work, *arguments, **options):
+    """The result, and the CPU seconds that this process spent on it."""
+    start = time.process_time()
+    return work(*arguments, **options), time.process_time() - start
+
+
+def cpu_s(work, *arguments, **options):
+    return timed(work, *arguments, **options)[1]
+
+
+def seconds(*command, **options):
+    """A whole command by the wall clock."""
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, **options)
+    return time.perf_counter() - start
+
+
+def best_of(runs, *measures):
+    """The least of each measure. They take turns, so that a busy moment hits them alike."""
+    return [
+        min(times) for times in zip(*([measure() for measure in measures] for _ in range(runs)), strict=True)
+    ]
+
+
+def amount(value, unit="s"):
+    """To three digits, with short times in milliseconds."""
+    if unit == "s" and value < 0.1:
+        value, unit = 1000 * value, "ms"
+    return f"{value:,.0f} {unit}".strip() if abs(value) >= 100 else f"{value:.3g} {unit}".strip()
+
+
+def goal(value, unit="", *, at_least=None, at_most=None):
+    if at_least is not None:
+        return f"≥ {amount(at_least, unit)}" + ", **missed**" * bool(value < at_least)
+    if at_most is not None:
+        return f"≤ {amount(at_most, unit)}" + ", **missed**" * bool(value > at_most)
+    return ""
+
+
+def versus(work, ours, peer, theirs, unit="s", *, at_least=None):
+    """A cost beside a peer's. The gain is how many times smaller ours is, and the goal is on the gain."""
+    return {
+        "Work": work,
+        "Sorilab": amount(ours, unit),
+        "Peer": f"{peer}, {amount(theirs, unit)}",
+        "Gain": amount(theirs / ours, "×"),
+        "Goal": goal(theirs / ours, "×", at_least=at_least),
+    }
+
+
+def alone(work, value, unit="", *, at_least=None, at_most=None):
+    """A figure that has no peer. It can stand in one table with rows of `versus`."""
+    limit = goal(value, unit, at_least=at_least, at_most=at_most)
+    return {"Work": work, "Sorilab": amount(value, unit), "Goal": limit}
