@@ -28,7 +28,7 @@ class WithdrawnError(SorilabError):
 
 def damaged(path: Path) -> DamagedFileError:
     state = "damaged" if path.exists() else "missing"
-    return DamagedFileError(f"{path} is {state}. Restore it from a back-up.")
+    return DamagedFileError(f"{path} is {state}. Restore it from a backup.")
 
 
 def disk_full(folder: Path) -> WriteError:

@@ -52,7 +52,7 @@ def speed():
             print(f"{len(rows) * times:,} votes: CPU time and peak memory")
             print("  listen import ", cost(*SORILAB, "listen", "import", root, path))
             print("  listen results", cost(*SORILAB, "listen", "results", root, name, "--json"))
-            print("  listen report ", cost(*SORILAB, "listen", "report", root, name, Path(scratch) / name))
+            print("  listen export ", cost(*SORILAB, "listen", "export", root, name, Path(scratch) / name))
             print("  pandas        ", cost(sys.executable, "-c", PANDAS, path))
 
 

@@ -51,7 +51,7 @@ def test_the_export_needs_no_qt_keeps_names_as_text_and_marks_simulated_data(pro
         key: value for key, value in os.environ.items() if key not in ("DISPLAY", "QT_QPA_PLATFORM")
     }
     out = tmp_path / "out"
-    command = [sys.executable, "-c", script, "listen", "report", project.root, awkward.name, out]
+    command = [sys.executable, "-c", script, "listen", "export", project.root, awkward.name, out]
     subprocess.run(command, env=environment, check=True, capture_output=True)
     texts = {
         path.name: path.read_text(encoding="utf-8-sig")

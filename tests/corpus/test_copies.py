@@ -39,7 +39,7 @@ def test_a_merge_keeps_both_sides_labels_as_a_conflict_that_does_not_train(proje
     assert sorilab.merge(project, other.root).added == {"labels": 1}
     assert {head.id for head in project.heads_of(Labels, ours.key)} == {ours.id, theirs.id}
     assert (speech_frames(project, recording).frames == -1).all()
-    assert sorilab.overview(project).labels == {recording.key: "in conflict"}
+    assert sorilab.status(project).labels == {recording.key: "in conflict"}
     assert sorilab.merge(project, other.root).summary() == "There was nothing new to copy."
 
 
@@ -64,26 +64,26 @@ def test_namesakes_stay_apart_until_they_are_declared_one_person(project):
     assert project.versions(Recording) == project.versions(Subject) == []
 
 
-def test_a_back_up_copies_only_what_is_new_and_opens(project, tmp_path):
+def test_a_backup_copies_only_what_is_new_and_opens(project, tmp_path):
     add_speaker(project, "S1")
-    assert sorilab.overview(project).backed_up is None
-    assert sorilab.back_up(project, tmp_path / "safe").added == {"labels": 1, "recording": 1, "subject": 1}
+    assert sorilab.status(project).backed_up is None
+    assert sorilab.backup(project, tmp_path / "safe").added == {"labels": 1, "recording": 1, "subject": 1}
     add_recording(project, name="new")
-    assert sorilab.back_up(project, tmp_path / "safe").added == {"recording": 1}
+    assert sorilab.backup(project, tmp_path / "safe").added == {"recording": 1}
     assert Project.open(tmp_path / "safe").current(Recording) == project.current(Recording)
-    assert sorilab.overview(project).backed_up is not None
+    assert sorilab.status(project).backed_up is not None
 
 
-def test_a_back_up_goes_neither_into_the_project_nor_into_another(project, tmp_path):
+def test_a_backup_goes_neither_into_the_project_nor_into_another(project, tmp_path):
     with pytest.raises(SorilabError, match="another project"):
-        sorilab.back_up(project, Project.create(tmp_path / "other").root)
+        sorilab.backup(project, Project.create(tmp_path / "other").root)
     with pytest.raises(SorilabError, match="inside the project"):
-        sorilab.back_up(project, project.root / "safe")
+        sorilab.backup(project, project.root / "safe")
 
 
-def test_damaged_and_missing_files_are_repaired_from_a_back_up(project, tmp_path):
+def test_damaged_and_missing_files_are_repaired_from_a_backup(project, tmp_path):
     subject, recording = add_speaker(project, "S1")
-    sorilab.back_up(project, tmp_path / "safe")
+    sorilab.backup(project, tmp_path / "safe")
     project.content_path(subject).unlink()
     with project.content_path(recording).open("r+b") as file:
         file.seek(20000)

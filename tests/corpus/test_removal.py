@@ -18,16 +18,16 @@ def test_deleting_says_what_depends_on_it_and_can_be_undone(project):
     assert project.current(Recording) == []
     sorilab.restore(project, [second])
     assert (project.current(Subject), project.current(Recording)) == ([subject], [second])
-    assert sorilab.trashed(project) == [recording]
+    assert sorilab.list_trash(project) == [recording]
     sorilab.restore(project, [recording])
-    assert sorilab.trashed(project) == []
+    assert sorilab.list_trash(project) == []
 
 
 def test_lineage_runs_both_ways(project):
     subject, recording = add_speaker(project, "S1")
     [labels] = project.current(Labels)
-    assert sorilab.lineage(project, labels).made_from == [recording, subject]
-    assert sorilab.lineage(project, subject).made_into == [recording, labels]
+    assert sorilab.provenance(project, labels).made_from == [recording, subject]
+    assert sorilab.provenance(project, subject).made_into == [recording, labels]
 
 
 def test_a_withdrawal_lists_the_copies_and_erases_the_trash_too(project, tmp_path):
@@ -35,7 +35,7 @@ def test_a_withdrawal_lists_the_copies_and_erases_the_trash_too(project, tmp_pat
     _, other = add_speaker(project, "S2")
     sorilab.pack(project, tmp_path / "theirs.h5", recordings=[recording])
     sorilab.pack(project, tmp_path / "other.h5", recordings=[other])
-    sorilab.back_up(project, tmp_path / "safe")
+    sorilab.backup(project, tmp_path / "safe")
     sorilab.delete(project, [recording])
     project.close()
     held = sorilab.holdings(project, [subject])
@@ -46,7 +46,7 @@ def test_a_withdrawal_lists_the_copies_and_erases_the_trash_too(project, tmp_pat
     assert len(project.versions(Recording)) == 2
 
     assert sorilab.erase(project, [subject]) == held
-    sorilab.back_up(project, tmp_path / "safe")
+    sorilab.backup(project, tmp_path / "safe")
     sorilab.merge(project, tmp_path / "theirs.h5")
     for copy in (project, Project.open(tmp_path / "safe")):
         assert copy.versions(Recording) == [other]

@@ -55,7 +55,7 @@ def test_a_newest_version_that_goes_missing_is_named_until_it_is_back(project, t
     _, recording = add_speaker(project, "S1")
     newest = label(project, recording, 0)
     project.close()
-    sorilab.back_up(project, tmp_path / "safe")
+    sorilab.backup(project, tmp_path / "safe")
     project.layout.path(newest).unlink()
     for _ in range(2):
         [problem] = sorilab.check(Project.open(project.root))
@@ -174,8 +174,8 @@ def test_a_deleted_subject_comes_back_with_takes_that_a_merge_brings(project):
     good = add_recording(other, name="good", subject=subject.key)
     sorilab.delete(project, [subject])
     sorilab.merge(project, other.root)
-    assert sorilab.trashed(project) == [dud]
-    sorilab.erase(project, sorilab.trashed(project))
+    assert sorilab.list_trash(project) == [dud]
+    sorilab.erase(project, sorilab.list_trash(project))
     assert (project.current(Subject), project.current(Recording)) == ([subject], [good])
 
 
@@ -185,29 +185,29 @@ def test_stimuli_are_in_use_until_their_test_is_deleted_and_then_go_with_it(proj
     sentence = Sentence(name="a", recording=speech.id, duration_s=1, stimuli=stimuli.id)
     test = project.add(ListeningTest(name="mos", sentences=(sentence,)))
     sorilab.delete(project, [noise])
-    assert "also erase 1 stimulus set" in cli.error("trash", project.root, "--empty")
+    assert "also erase 1 stimulus set" in cli.error("erase", project.root, "--all")
     sorilab.delete(project, [test])
     assert still_in_use(project, [noise, test]) == []
     sorilab.erase(project, [test])
     assert project.versions(Stimuli) == []
 
 
-def test_a_back_up_replaces_copies_that_were_cut_or_changed(project, tmp_path):
+def test_a_backup_replaces_copies_that_were_cut_or_changed(project, tmp_path):
     subject, recording = add_speaker(project, "S1")
-    sorilab.back_up(project, tmp_path / "safe")
+    sorilab.backup(project, tmp_path / "safe")
     safe = Project.open(tmp_path / "safe")
     cut, changed = safe.layout.path(recording), safe.layout.path(subject)
     os.truncate(cut, 5000)
     os.utime(cut, (0, 0))
     spoil(changed)
     os.utime(changed, (0, changed.stat().st_mtime + 5))
-    assert sorilab.back_up(project, safe.root).added == {"recording": 1, "subject": 1}
+    assert sorilab.backup(project, safe.root).added == {"recording": 1, "subject": 1}
     assert sorilab.check(safe) == []
 
 
-def test_a_repair_goes_on_past_a_file_that_the_back_up_lacks_too(project, tmp_path):
+def test_a_repair_goes_on_past_a_file_that_the_backup_lacks_too(project, tmp_path):
     _, recording = add_speaker(project, "S1")
-    sorilab.back_up(project, tmp_path / "safe")
+    sorilab.backup(project, tmp_path / "safe")
     spoil(Project.open(tmp_path / "safe").content_path(recording))
     for path in project.files():
         path.unlink()
@@ -220,7 +220,7 @@ def test_a_project_on_a_full_disk_can_still_be_copied_out(project, tmp_path, mon
     usage = shutil.disk_usage(tmp_path)
     free = lambda folder: usage._replace(free=0) if folder.is_relative_to(project.root) else usage  # noqa: E731
     monkeypatch.setattr(layout.shutil, "disk_usage", free)
-    assert sorilab.back_up(project, tmp_path / "safe").added["recording"] == 1
+    assert sorilab.backup(project, tmp_path / "safe").added["recording"] == 1
     assert len(sorilab.export_sounds(project, tmp_path / "out").files) == 1
 
 
@@ -262,7 +262,7 @@ def test_a_model_of_a_retake_is_not_made_from_the_take_that_it_replaced(project)
     first = add_recording(project)
     take = Take(session=new_id(), retake_of=first.key, rig=RIGS.find("doppler"), driver="simulated")
     retake = add_recording(project, take=take)
-    assert sorilab.lineage(project, add_model(project, "model", retake)).made_from == [retake]
+    assert sorilab.provenance(project, add_model(project, "model", retake)).made_from == [retake]
 
 
 def test_a_model_is_still_found_by_name_once_it_is_evaluated(project):

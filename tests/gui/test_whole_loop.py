@@ -63,7 +63,7 @@ def test_the_whole_loop(qtbot, window, project, shared_data, virtual_card):
 
     label = open_screen(window, "label")
     wait_for_work(qtbot, window)
-    click(label, "Pre-label")
+    click(label, "Detect speech")
     wait_for_work(qtbot, window)
     take = label.editor.take
     automatic = take.frames()

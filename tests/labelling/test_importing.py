@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sorilab.labelling.importing import import_labels, tier_names, use_as_speech
+from sorilab.labelling.importing import import_labels, make_speech_tier, tier_names
 from sorilab.labelling.tiers import speech_tier
 from sorilab.labelling.versions import current_tiers, history, speech_frames, store_tier
 from sorilab_projects import SorilabError
@@ -79,7 +79,7 @@ def test_any_tiers_can_make_the_speech_tier(project, take, file):
     assert states(project, take) == "-SSS--SS--"
     assert len(tiers(project, take)["speech"]) == 5
     assert "count as non-speech: pau, sil" in " ".join(report.notes)
-    use_as_speech(project, None, "A", non_speech=["hi", "pau"])
+    make_speech_tier(project, None, "A", non_speech=["hi", "pau"])
     assert states(project, take) == "S--S------"
 
 
@@ -102,7 +102,7 @@ def test_a_missing_speech_source_names_the_tiers_that_there_are(project, take, f
     report = import_labels(project, file("take.csv", HEADER + "words,0,1,a\n"), speech_tier="word")
     assert "There is “words”" in report.failures[0]
     with pytest.raises(SorilabError, match="No recording has a tier called “word”"):
-        use_as_speech(project, None, "word")
+        make_speech_tier(project, None, "word")
 
 
 def test_a_corpus_folder_matches_repeated_names_by_speaker(project, file, tmp_path):

@@ -145,7 +145,7 @@ def test_the_commands_detect_import_and_export(cli, project, shared_data, senten
         *(("speech", state) for state in ("non-speech", "speech", "non-speech")),
         ("words", "she"),
     ]
-    assert "1 tier" in cli("labels", "use", project.root, "words")
+    assert "1 tier" in cli("labels", "speech-tier", project.root, "words")
 
 
 def label_takes(project, shared_data, relabel, **fields):

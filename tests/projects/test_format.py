@@ -39,7 +39,7 @@ def test_a_project_of_every_format_opens_whole(folder):
         "refused",
         "not recorded",
     ]
-    assert [thing.title for thing in sorilab.trashed(project)] == ["unwanted"]
+    assert [thing.title for thing in sorilab.list_trash(project)] == ["unwanted"]
     built, imported = project.current(ListeningTest)
     assert len(counted_votes(project, built).rows) == specimen.VOTES
     assert [row.mean for row in sorilab.listen_results(project, imported).systems] == [4.5, 1.5]

@@ -19,7 +19,7 @@ from sorilab.training.models import export_model, import_model
 from sorilab.training.reports import number, result_legend
 from sorilab.training.runs import train
 from sorilab.training.studies import study
-from sorilab.training.study_listening import study_test
+from sorilab.training.study_listening import study_mos_test
 from sorilab.training.summaries import missing_notes, summarise
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model, Result, Score
@@ -136,7 +136,7 @@ def test_a_study_finds_the_papers_noises_and_sets_up_its_mos_test(trained):
     add_hiss(trained, "noisex_f16", 7, kind="noise", split="test")
     result = study(trained, "soft-decision")
     assert {row["noise"] for row in result.record.cells} == {"white", "F-16", None}
-    test = study_test(trained, result.record)
+    test = study_mos_test(trained, result.record)
     assert {system.source for system in test.systems} == set(result.record.models.values())
     assert (test.method, test.rate_hz, len(test.conditions)) == ("mos", 8000, 6)
 

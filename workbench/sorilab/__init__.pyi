@@ -1,4 +1,4 @@
-from .corpus.copies import back_up as back_up
+from .corpus.copies import backup as backup
 from .corpus.copies import merge as merge
 from .corpus.copies import pack as pack
 from .corpus.editing import edit_recordings as edit_recordings
@@ -7,19 +7,20 @@ from .corpus.exporting import export_sounds as export_sounds
 from .corpus.importing import import_sounds as import_sounds
 from .corpus.listing import list_records as list_records
 from .corpus.lookup import find as find
-from .corpus.overview import overview as overview
 from .corpus.projects import Project as Project
 from .corpus.projects import SorilabError as SorilabError
 from .corpus.projects import check as check
 from .corpus.projects import new as new
 from .corpus.projects import open as open
 from .corpus.projects import repair as repair
-from .corpus.provenance import lineage as lineage
+from .corpus.provenance import provenance as provenance
 from .corpus.removal import delete as delete
 from .corpus.removal import erase as erase
 from .corpus.removal import holdings as holdings
+from .corpus.removal import list_trash as list_trash
 from .corpus.removal import restore as restore
-from .corpus.removal import trashed as trashed
+from .corpus.removal import withdraw_subject as withdraw_subject
+from .corpus.status import status as status
 from .corpus.subjects import unite_subjects as unite_subjects
 from .corpus.voice import read_voice as read_voice
 from .demonstration import demo as demo
@@ -27,7 +28,7 @@ from .exchange.demodulating import demodulate as demodulate
 from .labelling.comparison import label_agreement as label_agreement
 from .labelling.exporting import export_labels as export_labels
 from .labelling.importing import import_labels as import_labels
-from .labelling.importing import use_as_speech as use_as_speech
+from .labelling.importing import make_speech_tier as make_speech_tier
 from .labelling.learning import learn_detector as learn_detector
 from .labelling.opinions import plan_double_labelling as plan_double_labelling
 from .labelling.prelabelling import detect_speech as detect_speech
@@ -60,4 +61,4 @@ from .training.runs import resume as resume
 from .training.runs import train as train
 from .training.scoring import score as score
 from .training.studies import study as study
-from .training.study_listening import study_test as study_test
+from .training.study_listening import study_mos_test as study_mos_test

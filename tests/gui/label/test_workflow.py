@@ -101,7 +101,7 @@ def test_real_speech_is_prelabelled_corrected_and_opened_by_praat(
     samples, _ = soundfile.read(min((shared_data / "vad" / "ten").glob("*.wav")), dtype="int16")
     add_recording(project, samples, name="회의")
     me = start()
-    click(me.screen, "Pre-label")
+    click(me.screen, "Detect speech")
     wait_for_work(qtbot, me.window)
     assert me.editor.bars.version.text().startswith("Pre-labelled by")
     assert me.lane("probability")
@@ -150,7 +150,7 @@ def test_a_lesson_shows_each_left_out_take_and_offers_to_prelabel_again(window):
     dialog.show()
     assert "8.0%" in dialog.summary.text()
     assert dialog.table.model().index(0, 3).data() == "5.0%"
-    click(dialog, "Pre-label the rest again")
+    click(dialog, "Detect in the rest again")
     assert again == [1]
 
 

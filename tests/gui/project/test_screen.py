@@ -141,7 +141,7 @@ def test_merge_back_up_export_and_check_from_the_window(
     choose_from_menu(menu, "Back up")
     wait_for_work(qtbot, window)
     assert len(Project.open(tmp_path / "safe").current(Recording)) == 4
-    assert screen.tiles.back_up.note.text() == "0 recordings not in it"
+    assert screen.tiles.backup.note.text() == "0 recordings not in it"
 
     answer_dialog(tmp_path / "out")
     choose_from_menu(menu, "Export all recordings…")

@@ -170,9 +170,11 @@ def study(
         else:
             _print_result(result)
         if mos_test:
-            from sorilab.training.study_listening import study_test
+            from sorilab.training.study_listening import study_mos_test
 
-            notice(f"Built the listening test “{study_test(store, result.record, progress=progress).name}”.")
+            notice(
+                f"Built the listening test “{study_mos_test(store, result.record, progress=progress).name}”."
+            )
 
 
 def _heading(result: "Evaluation") -> dict[str, object]:

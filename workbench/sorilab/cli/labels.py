@@ -42,7 +42,7 @@ def detect(
     """
     from sorilab.labelling.prelabelling import detect_speech
 
-    with opened(project) as found, terminal_progress("Pre-labelling") as progress:
+    with opened(project) as found, terminal_progress("Detecting speech") as progress:
         detection = detect_speech(found, recording, model=model, again=again, progress=progress)
     return report(detection, detection.summary(), detection.failures, as_json)
 
@@ -111,7 +111,7 @@ def import_(
 
 
 @labels.command
-def use(
+def speech_tier(
     project: ProjectPath,
     *tiers: str,
     recording: Repeatable = None,
@@ -128,12 +128,12 @@ def use(
     recording
         Only this recording. May be repeated. By default all that have such a tier.
     """
-    from sorilab.labelling.importing import use_as_speech
+    from sorilab.labelling.importing import make_speech_tier
 
     if not tiers:
         raise SorilabError("Name the tier to make the speech tier from, after the project.")
     with opened(project) as found, terminal_progress("Making speech tiers") as progress:
-        made = use_as_speech(
+        made = make_speech_tier(
             found, recording, tiers, non_speech=non_speech, labeller=labeller, progress=progress
         )
     return _report(made, as_json)

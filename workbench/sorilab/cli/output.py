@@ -42,6 +42,16 @@ def report(value: object, summary: str, problems: Sequence[str], as_json: bool) 
     return 1 if problems else 0
 
 
+def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool, none: str = "") -> None:
+    """A list as JSON or as a table. `none` stands in for an empty table."""
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(rows)
+    else:
+        print(none)
+
+
 def print_table(rows: Sequence[Mapping[str, object]], right: Collection[str] = ()) -> None:
     """Columns headed by the keys of the first row, never cut. Numbers and the columns `right` align right."""
     if rows:

@@ -17,11 +17,11 @@ def new(project: ProjectPath, /) -> None:
 
 @app.command
 def status(project: ProjectPath, /, *, as_json: AsJson = False) -> None:
-    """Show hours by subject and session, the share labelled, flagged takes, disk use and the last back-up."""
-    from sorilab.corpus.overview import disk_bytes
+    """Show hours by subject and session, the share labelled, flagged takes, disk use and the last backup."""
+    from sorilab.corpus.status import disk_bytes
 
     with opened(project) as store:
-        state, used = sorilab.overview(store), disk_bytes(store)
+        state, used = sorilab.status(store), disk_bytes(store)
     groups = [("speech", "all", state.speech), ("noise", "all", state.noise)]
     groups += [("subject", one.name, state.by_subject[key]) for key, one in state.subjects.items()]
     groups += [("session", one.name, state.by_session[one.key]) for one in state.sessions]
@@ -42,9 +42,7 @@ def status(project: ProjectPath, /, *, as_json: AsJson = False) -> None:
             for group, name, tally in groups
         ]
     )
-    print(
-        f"\nOn disk: {size(used)}. Last back-up: {moment(state.backed_up) if state.backed_up else 'never'}."
-    )
+    print(f"\nOn disk: {size(used)}. Last backup: {moment(state.backed_up) if state.backed_up else 'never'}.")
 
 
 @app.command
@@ -52,7 +50,7 @@ def check(project: ProjectPath, /, *, repair_from: Path | None = None, as_json: 
     """Recover unfinished work, then verify every checksum and reference.
 
     Args:
-        repair_from: A back-up, whose files first replace any that are damaged or missing.
+        repair_from: A backup, whose files first replace any that are damaged or missing.
     """
     store = sorilab.open(project)
     for message in store.notices:
@@ -84,15 +82,15 @@ def merge(project: ProjectPath, other: Path, /, *, as_json: AsJson = False) -> i
     return report(copied, copied.summary(), copied.problems, as_json)
 
 
-@app.command(name="backup")
-def back_up(project: ProjectPath, folder: Path, /, *, as_json: AsJson = False) -> int:
+@app.command
+def backup(project: ProjectPath, folder: Path, /, *, as_json: AsJson = False) -> int:
     """Copy what is new to another folder, and verify it. The folder opens as a project.
 
     Args:
-        folder: A new folder, or an earlier back-up of this project.
+        folder: A new folder, or an earlier backup of this project.
     """
     with opened(project) as store, terminal_progress("Backing up") as progress:
-        copied = sorilab.back_up(store, folder, progress=progress)
+        copied = sorilab.backup(store, folder, progress=progress)
     return report(copied, copied.summary(), copied.problems, as_json)
 
 

@@ -1,4 +1,4 @@
-"""`sorilab listen import`, `listen results` and `listen report`."""
+"""`sorilab listen import`, `listen results` and `listen export`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -114,7 +114,7 @@ def results(
 
 
 @listen.command
-def report(
+def export(
     project: ProjectPath,
     name: str,
     target: Path,

@@ -5,9 +5,8 @@ from cyclopts import App
 import sorilab
 from sorilab.cli.app import ProjectPath, Switch, app, given
 from sorilab.cli.output import confirmed, opened
-from sorilab.corpus.lookup import anything_named
 from sorilab_projects import SorilabError
-from sorilab_projects.records.subjects import Answer, Sex, Subject
+from sorilab_projects.records.subjects import Answer, Sex
 
 subjects = App(name="subjects", help="Edit, unite and withdraw subjects.")
 app.command(subjects)
@@ -57,10 +56,9 @@ def withdraw(project: ProjectPath, subject: str, /, *, yes: Switch = False) -> N
         yes: Erase without asking.
     """
     with opened(project) as store:
-        everyone = [Subject.among(heads) for heads in store.heads(Subject, trash=True).values()]
-        person = anything_named(everyone, subject, "The project has no subject")
         if not yes:
-            print(f"A withdrawal would do this.\n{sorilab.holdings(store, [person]).summary()}")
+            print("A withdrawal would do this.")
+            print(sorilab.withdraw_subject(store, subject, dry_run=True).summary())
             if not confirmed("It cannot be undone. Go on?"):
                 raise SorilabError("Nothing was erased. Add --yes to erase.")
-        print(sorilab.erase(store, [person], "A subject withdrew.").summary())
+        print(sorilab.withdraw_subject(store, subject).summary())

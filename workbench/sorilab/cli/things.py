@@ -1,13 +1,15 @@
 """The commands that act on a thing of any kind: its provenance, the trash and erasing."""
 
+from collections.abc import Iterable
+
 import sorilab
 from sorilab.cli.app import AsJson, ProjectPath, Switch, app
-from sorilab.cli.output import confirmed, opened, print_json, print_table
+from sorilab.cli.output import confirmed, opened, print_json, print_rows, print_table
 from sorilab.corpus.lookup import SHORT_ID, anything_named
 from sorilab.corpus.provenance import census, noun
 from sorilab.corpus.removal import still_in_use
 from sorilab.wording import counted
-from sorilab_projects import SorilabError
+from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import Record
 
 
@@ -19,7 +21,7 @@ def provenance(project: ProjectPath, thing: str, /, *, as_json: AsJson = False) 
         thing: Its name or id.
     """
     with opened(project) as store:
-        found = sorilab.lineage(store, sorilab.find(store, thing))
+        found = sorilab.provenance(store, sorilab.find(store, thing))
     groups = {"made_from": _rows(found.made_from), "made_into": _rows(found.made_into)}
     if as_json:
         print_json(groups | {"withdrawn": found.withdrawn})
@@ -50,35 +52,42 @@ def restore(project: ProjectPath, things: list[str], /) -> None:
         things: Their names or ids.
     """
     with opened(project) as store:
-        held = sorilab.trashed(store)
-        sorilab.restore(store, [anything_named(held, thing, "The trash has nothing") for thing in things])
+        sorilab.restore(store, _in_trash(store, things))
 
 
 @app.command
-def trash(
-    project: ProjectPath, /, *, empty: Switch = False, yes: Switch = False, as_json: AsJson = False
-) -> None:
-    """List the trash.
+def trash(project: ProjectPath, /, *, as_json: AsJson = False) -> None:
+    """List the trash."""
+    with opened(project) as store:
+        rows = _rows(sorilab.list_trash(store))
+    print_rows(rows, as_json, "The trash is empty.")
+
+
+@app.command
+def erase(project: ProjectPath, /, *things: str, all: Switch = False, yes: Switch = False) -> None:
+    """Erase things in the trash for good, here and in every copy or backup that later meets this project.
 
     Args:
-        empty: Erase it for good, here and in every copy or back-up that later meets this project.
+        things: Their names or ids.
+        all: Everything in the trash.
         yes: Do not ask where that would also erase recordings or stimuli that are still in use.
     """
+    if bool(things) == all:
+        raise SorilabError("Name the things in the trash to erase, or give --all.")
     with opened(project) as store:
-        held = sorilab.trashed(store)
-        if empty and not held:
+        chosen = sorilab.list_trash(store) if all else _in_trash(store, things)
+        if not chosen:
             raise SorilabError("The trash is empty already.")
-        if empty and not yes and (in_use := still_in_use(store, held)):
+        if not yes and (in_use := still_in_use(store, chosen)):
             question = f"That would also erase {census(in_use)}, still in use."
             if not confirmed(f"{question} Go on?"):
                 raise SorilabError(f"{question} Nothing was erased. Add --yes to erase.")
-        outcome = sorilab.erase(store, held, "The trash was emptied.").summary() if empty else ""
-    if as_json:
-        print_json(_rows(held))
-    elif held and not empty:
-        print_table(_rows(held))
-    else:
-        print(outcome or "The trash is empty.")
+        print(sorilab.erase(store, chosen, "The trash was emptied.").summary())
+
+
+def _in_trash(project: Project, names: Iterable[str]) -> list[Record]:
+    held = sorilab.list_trash(project)
+    return [anything_named(held, name, "The trash has nothing") for name in names]
 
 
 def _rows(records: list[Record]) -> list[dict[str, str]]:

@@ -67,14 +67,14 @@ def _clean_kit(kit: Project, lab: Project) -> Copied:
     return Copied({Withdrawal.KIND: len(news)} if news else {}, [], [])
 
 
-def back_up(project: Project, folder: str | Path, *, progress: Progress = SILENT) -> Copied:
+def backup(project: Project, folder: str | Path, *, progress: Progress = SILENT) -> Copied:
     """Copies what is new to a folder, which opens as a project. Withdrawals erase there too."""
     root = outside(project, folder)
     if not Project.exists(root):
         Project.create(root, copy_of=project)
     with Project.open(root) as copy:
         if not copy.is_copy_of(project):
-            raise SorilabError(f"{root} holds another project. Choose an empty folder for the back-up.")
+            raise SorilabError(f"{root} holds another project. Choose an empty folder for the backup.")
         mended = merging.mend(copy, _touched(project, copy))
         merged = merging.merge(copy, project, lambda done: progress(done, "Backing up"))
         merged.added = dict(Counter(merged.added) + Counter(mended.added))
@@ -87,7 +87,7 @@ def back_up(project: Project, folder: str | Path, *, progress: Progress = SILENT
 
 
 def _touched(project: Project, copy: Project) -> Iterator[Path]:
-    """The files whose copies differ in size, or changed since the last back-up. Reading all takes hours."""
+    """The files whose copies differ in size, or changed since the last backup. Reading all takes hours."""
     earlier = [one for one in copy.versions(Dispatch) if one.destination == as_text(copy.root)]
     backed_up = copy.layout.path(earlier[-1]).stat().st_mtime_ns if earlier else None
     for path in project.files():
@@ -117,7 +117,7 @@ def pack(
     return target
 
 
-def last_back_up(project: Project) -> Dispatch | None:
+def last_backup(project: Project) -> Dispatch | None:
     return next((one for one in reversed(project.versions(Dispatch)) if one.purpose == "back-up"), None)
 
 

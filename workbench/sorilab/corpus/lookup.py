@@ -67,7 +67,7 @@ def find(project: Project, which: str) -> Record:
     return anything_named(things, which, "The project has nothing")
 
 
-def anything_named(things: Iterable[Record], which: str, none: str) -> Record:
+def anything_named(things: Iterable[R], which: str, none: str) -> R:
     """One of some things of any kinds. `none` begins the message for a name that none of them has."""
     word = normal(which)
     matches = [one for one in things if word in _words(one)]

@@ -21,15 +21,15 @@ def check(project: Project, *, progress: Progress = SILENT) -> list[str]:
     return problems
 
 
-def repair(project: Project, back_up: str | Path, *, progress: Progress = SILENT) -> int:
-    """Replaces damaged and missing files by their twins in a back-up of it. Returns how many."""
-    source = Project.open(back_up)
+def repair(project: Project, backup: str | Path, *, progress: Progress = SILENT) -> int:
+    """Replaces damaged and missing files by their twins in a backup of it. Returns how many."""
+    source = Project.open(backup)
     if project.shelves[About.KIND].names() and not project.is_copy_of(source):
-        raise SorilabError(f"{source.root} is not a back-up of this project.")
+        raise SorilabError(f"{source.root} is not a backup of this project.")
     mended = merging.mend(project, progress.each(source.files(), "Looking for damaged files"))
     withdrawal.finish(project, thoroughly=True)
     repaired = sum(mended.added.values())
     if mended.problems:
-        lost = f"Restored {counted(repaired, 'file')}. The back-up cannot supply the rest:"
+        lost = f"Restored {counted(repaired, 'file')}. The backup cannot supply the rest:"
         raise SorilabError("\n".join([lost, *mended.problems]))
     return repaired

@@ -21,7 +21,7 @@ NOUNS = {
 }
 
 
-class Lineage(NamedTuple):
+class Provenance(NamedTuple):
     """A thing's relatives, the nearest first.
 
     Attributes:
@@ -35,7 +35,7 @@ class Lineage(NamedTuple):
     withdrawn: int
 
 
-class Provenance:
+class Links:
     """The links between all of a project's records, as they were when it was made."""
 
     def __init__(self, project: Project) -> None:
@@ -48,11 +48,11 @@ class Provenance:
             for source in self._sources[record.id] & self._records.keys():
                 self._products[self._records[source].key].add(record.key)
 
-    def lineage(self, record: Record) -> Lineage:
+    def provenance(self, record: Record) -> Provenance:
         found = [self._records[one] for one in _reach([record.id], self._sources) if one in self._records]
         earlier = {parent for one in (record, *found) for parent in one.parents}
         made_from = [one for one in found if one.key != record.key and one.id not in earlier]
-        return Lineage(
+        return Provenance(
             made_from, self.made_into([record]), len(_ingredients(record) & withdrawn(self._project))
         )
 
@@ -61,9 +61,9 @@ class Provenance:
         return [self._newest[key] for key in _reach(keys, self._products)]
 
 
-def lineage(project: Project, record: Record) -> Lineage:
+def provenance(project: Project, record: Record) -> Provenance:
     """What a record was made from, and what was made from it."""
-    return Provenance(project).lineage(record)
+    return Links(project).provenance(record)
 
 
 def noun(kind: str) -> str:

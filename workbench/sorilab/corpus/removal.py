@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from sorilab.corpus.briefs import RecordingBrief
-from sorilab.corpus.provenance import Provenance, census, noun
+from sorilab.corpus.lookup import anything_named
+from sorilab.corpus.provenance import Links, census, noun
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import Dispatch, Trash
@@ -26,7 +27,7 @@ class Holdings:
         erased: What erasing them deletes: the things, their labels, sessions and stimuli, in the trash too.
         kept: What was made from them and holds no voice.
         marked: The models among those that learnt from them, and say so from then on.
-        to_recall: The packs, back-ups, mirrors, exports and kits that have left with their voice.
+        to_recall: The packs, backups, mirrors, exports and kits that have left with their voice.
         unreadable: A message for each damaged or missing file, of which nobody can say whose it is.
     """
 
@@ -63,13 +64,13 @@ def delete(project: Project, records: Sequence[Record]) -> str:
             )
     subjects = {record.key for record in records if isinstance(record, Subject)}
     going = [*records, *(one for one in project.current(Recording) if one.subject in subjects)]
-    dependants = Provenance(project).made_into(going)
+    dependants = Links(project).made_into(going)
     project.trash(going)
     message = f"Moved {census(going)} to the trash."
     return f"{message} Made from that, and kept: {census(dependants)}." if dependants else message
 
 
-def trashed(project: Project) -> list[Record]:
+def list_trash(project: Project) -> list[Record]:
     """What the trash holds, without the subjects who were united with another."""
     found = (project.find(key) for key in sorted(project.trashed()))
     things = (project.latest(type(first), first.key) for first in found if first)
@@ -86,7 +87,7 @@ def restore(project: Project, records: Iterable[Record]) -> None:
 
 def restore_speakers(project: Project) -> None:
     """Brings back deleted subjects for whom a merge brought takes, which emptying the trash would erase."""
-    if hidden := {thing.key for thing in trashed(project) if isinstance(thing, Subject)}:
+    if hidden := {thing.key for thing in list_trash(project) if isinstance(thing, Subject)}:
         _take_out(project, {one.subject for one in project.briefs(Recording, RecordingBrief)} & hidden, set())
 
 
@@ -106,7 +107,7 @@ def holdings(project: Project, records: Sequence[Record]) -> Holdings:
     ids = doomed([project], {record.key for record in _with_stimuli(project, records)})
     versions = [record for record in project.everything() if record.id in ids]
     erased = list({record.key: record for record in versions}.values())
-    products = [record for record in Provenance(project).made_into(erased) if record.key not in ids]
+    products = [record for record in Links(project).made_into(erased) if record.key not in ids]
     # A copy was logged under the subject that its recordings had at the time.
     voices = ids | {record.subject for record in versions if isinstance(record, Recording)}
     dispatches = [one for one in project.versions(Dispatch) if not voices.isdisjoint(one.subjects)]
@@ -140,6 +141,14 @@ def erase(project: Project, records: Sequence[Record], reason: str = "") -> Hold
     found = holdings(project, records)
     project.erase(_with_stimuli(project, records), reason)
     return found
+
+
+def withdraw_subject(project: Project, subject: str | Subject, *, dry_run: bool = False) -> Holdings:
+    """Erases all of a subject's data for good, even from the trash, or only says what that would do."""
+    if isinstance(subject, str):
+        everyone = [Subject.among(heads) for heads in project.heads(Subject, trash=True).values()]
+        subject = anything_named(everyone, subject, "The project has no subject")
+    return holdings(project, [subject]) if dry_run else erase(project, [subject], "A subject withdrew.")
 
 
 def uses_withdrawn_data(project: Project, records: Iterable[Record]) -> set[str]:

@@ -15,7 +15,7 @@ from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.labels import SPEECH_TIER
 from sorilab_projects.records.recordings import Recording
 
-__all__ = ["SUFFIXES", "Imported", "import_labels", "tier_names", "use_as_speech"]
+__all__ = ["SUFFIXES", "Imported", "import_labels", "make_speech_tier", "tier_names"]
 
 SUFFIXES = tuple(READERS)
 
@@ -80,7 +80,7 @@ def import_labels(
     return batch.report
 
 
-def use_as_speech(
+def make_speech_tier(
     project: Project,
     recordings: Iterable[str | Recording] | None,
     tier: str | Sequence[str],

@@ -191,7 +191,7 @@ def _lack(usable: list[Recording], unlabelled: list[Recording], selection: Selec
     if unlabelled and selection.labelled_by == "people":
         return "Too few takes have labels that a person has finished. Accept two or more on the Label screen."
     if unlabelled:
-        return "This needs speech labels. Pre-label on the Label screen, or run `sorilab labels detect`."
+        return "This needs speech labels. Press Detect speech (Label screen), or run `sorilab labels detect`."
     if not usable and takes == "doppler":
         return (
             "This needs takes with ultrasonic channels. Record some, or import them with their channel map."

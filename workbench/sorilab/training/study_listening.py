@@ -10,7 +10,7 @@ from sorilab_projects.records.listening import ListeningTest
 from sorilab_projects.records.models import Result
 
 
-def study_test(
+def study_mos_test(
     project: Project, result: str | Result, name: str | None = None, *, progress: Progress = SILENT
 ) -> ListeningTest:
     """Builds the paper's MOS test of a finished study's models, in the study's noises and SNRs."""

@@ -32,7 +32,7 @@ class LessonDialog(QDialog):
         self.table.set_rows(lesson.takes)
         buttons = row(Button("Export as CSV…", self.table.export_csv), None, Button("Close", self.reject))
         if lesson.helped:
-            buttons.addWidget(Button("Pre-label the rest again", self.accept, primary=True))
+            buttons.addWidget(Button("Detect in the rest again", self.accept, primary=True))
             self.accepted.connect(prelabel)
         notes = label("\n".join(lesson.notes), "muted", wrap=True)
         self.setLayout(column(self.summary, (self.table, 1), notes, buttons))

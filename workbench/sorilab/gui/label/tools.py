@@ -41,7 +41,7 @@ class Tools:
         self._running: set[Button] = set()
         self._usable: dict[Button, bool] = {}
         self.prelabel = Button(
-            "Pre-label",
+            "Detect speech",
             self._prelabel,
             key="Ctrl+P",
             icon="auto-fix",
@@ -103,7 +103,7 @@ class Tools:
 
         work = partial(detect_speech, self._project)
         self._run(
-            self.prelabel, "Pre-labelling", work, lambda done: self._report(done.summary(), *done.failures)
+            self.prelabel, "Detecting speech", work, lambda done: self._report(done.summary(), *done.failures)
         )
 
     def _learn(self) -> None:
@@ -154,11 +154,16 @@ class Tools:
         dialog.open()
 
     def _use_as_speech(self, tier: str, non_speech: list[str], everywhere: bool) -> None:
-        from sorilab.labelling.importing import use_as_speech
+        from sorilab.labelling.importing import make_speech_tier
 
         recordings = None if everywhere or self._recording is None else [self._recording]
         work = partial(
-            use_as_speech, self._project, recordings, tier, non_speech=non_speech, labeller=self._labeller()
+            make_speech_tier,
+            self._project,
+            recordings,
+            tier,
+            non_speech=non_speech,
+            labeller=self._labeller(),
         )
         self._run(self.imports, "Making speech tiers", work, self._show_import)
 

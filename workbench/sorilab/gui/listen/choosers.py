@@ -81,7 +81,7 @@ def recordings_table(project: Project, *, brief: bool = False) -> Table[Recordin
 
     columns: list[Column[Recording]] = [
         Column("Recording", lambda one: one.name, stretch=brief),
-        Column("Talker", lambda one: subject.name if (subject := talker(one)) else None),
+        Column("Subject", lambda one: subject.name if (subject := talker(one)) else None),
         Column("Length (s)", lambda one: one.duration_s, "{:.1f}".format, numeric=True),
         Column("Sex", lambda one: subject.sex if (subject := talker(one)) else None),
         Column("Split", lambda one: one.split),
@@ -98,7 +98,7 @@ class SentenceDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.table = recordings_table(project)
         self.table.set_rows(speech_recordings(project))
-        search = QLineEdit(placeholderText="Filter by name, talker, split or text", clearButtonEnabled=True)
+        search = QLineEdit(placeholderText="Filter by name, subject, split or text", clearButtonEnabled=True)
         search.textChanged.connect(self.table.set_filter)
         count = label("", "muted")
         self.table.selection_changed.connect(

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from sorilab.corpus.overview import Overview
-from sorilab.corpus.provenance import Lineage, Provenance, census, noun
+from sorilab.corpus.provenance import Links, Provenance, census, noun
+from sorilab.corpus.status import Status
 from sorilab.gui.project.outline import Outline, read_outline
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.layout import Card, fill, pane, row
@@ -33,8 +33,8 @@ class Details(Card):
         self.setFixedWidth(WIDTH)
         self._workspace = workspace
         self._record: Record | None = None
-        self._state: Overview | None = None
-        self._provenance: tuple[Overview, Provenance] | None = None
+        self._state: Status | None = None
+        self._links: tuple[Status, Links] | None = None
         self._voice: Voice | None = None
         self.name = label("", "heading", wrap=True)
         self.facts = label("", "muted", wrap=True)
@@ -53,7 +53,7 @@ class Details(Card):
         self._reader.timeout.connect(self._read)
         self._describe(None)
 
-    def show_record(self, record: Record | None, state: Overview) -> None:
+    def show_record(self, record: Record | None, state: Status) -> None:
         if record == self._record and state is self._state:
             return
         self._state = state
@@ -103,13 +103,13 @@ class Details(Card):
             lambda found: self._list(found) if record is self._record else None,
         )
 
-    def _trace(self, record: Record, state: Overview) -> Lineage:
-        known = self._provenance
+    def _trace(self, record: Record, state: Status) -> Provenance:
+        known = self._links
         if known is None or known[0] is not state:
-            known = self._provenance = (state, Provenance(self._workspace.project))
-        return known[1].lineage(record)
+            known = self._links = (state, Links(self._workspace.project))
+        return known[1].provenance(record)
 
-    def _list(self, found: Lineage) -> None:
+    def _list(self, found: Provenance) -> None:
         self.relatives.clear()
         for title, records in (("Made from", found.made_from), ("Made from it", found.made_into)):
             top = QTreeWidgetItem(self.relatives, [title if records else f"{title}: nothing"])

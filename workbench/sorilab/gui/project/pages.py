@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 import sorilab
 from sorilab.corpus.briefs import RecordingBrief
-from sorilab.corpus.overview import Overview, Tally
 from sorilab.corpus.provenance import noun
 from sorilab.corpus.removal import Holdings, uses_withdrawn_data
+from sorilab.corpus.status import Status, Tally
 from sorilab.gui.project.tiles import share
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.form_dialog import Question
@@ -30,7 +30,7 @@ R = TypeVar("R", bound=Record | RecordingBrief)
 
 
 class Page(QWidget, Generic[R]):
-    state: Overview
+    state: Status
 
     def __init__(self, workspace: Workspace, name: str, columns: Sequence[Column[R]]) -> None:
         super().__init__()
@@ -44,13 +44,13 @@ class Page(QWidget, Generic[R]):
         self.setLayout(body := column((self.table, 1), row(self._buttons, None, self.count)))
         body.setContentsMargins(0, 8, 0, 0)
 
-    def things(self, state: Overview) -> Sequence[R]:
+    def things(self, state: Status) -> Sequence[R]:
         raise NotImplementedError
 
     def whole(self, row: R) -> Record:
         return row if isinstance(row, Record) else self.project.latest(Recording, row.key)
 
-    def show_state(self, state: Overview) -> None:
+    def show_state(self, state: Status) -> None:
         self.state = state
         self.table.set_rows(self.things(state))
         self._count()
@@ -78,7 +78,7 @@ class Page(QWidget, Generic[R]):
 
         def ask(found: Holdings) -> None:
             warning = (
-                "This cannot be undone, and it erases in every copy or back-up that later meets this project."
+                "This cannot be undone, and it erases in every copy or backup that later meets this project."
             )
             Question(self, title, f"{found.summary()}\n\n{warning}", "Erase for good", erase, grave=True)
 
@@ -126,7 +126,7 @@ class SessionsPage(Page[Session]):
         ]
         super().__init__(workspace, "Sessions", columns)
 
-    def things(self, state: Overview) -> Sequence[Session]:
+    def things(self, state: Status) -> Sequence[Session]:
         return state.sessions
 
 
@@ -146,14 +146,14 @@ class ProductsPage(Page[Record]):
         super().__init__(workspace, "Models and tests", columns)
         self.add_buttons(self.delete_button())
 
-    def things(self, state: Overview) -> Sequence[Record]:
+    def things(self, state: Status) -> Sequence[Record]:
         return [
             *self.project.current(Model),
             *(result for result in self.project.current(Result) if result.kind != "cell"),
             *self.project.current(ListeningTest),
         ]
 
-    def show_state(self, state: Overview) -> None:
+    def show_state(self, state: Status) -> None:
         self._tainted = uses_withdrawn_data(self.project, self.things(state))
         super().show_state(state)
 
@@ -165,8 +165,8 @@ class TrashPage(Page[Record]):
             Button("Restore", self._restore, icon="restore"), Button("Erase for good…", self._erase)
         )
 
-    def things(self, state: Overview) -> Sequence[Record]:
-        return sorilab.trashed(self.project)
+    def things(self, state: Status) -> Sequence[Record]:
+        return sorilab.list_trash(self.project)
 
     def _restore(self) -> None:
         self.workspace.background(partial(sorilab.restore, self.project, self.table.selected_rows()))

@@ -10,7 +10,7 @@ from pydantic import Field
 import sorilab
 from sorilab.corpus.briefs import RecordingBrief
 from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_numbers
-from sorilab.corpus.overview import Overview
+from sorilab.corpus.status import Status
 from sorilab.gui.project.pages import Page, marks
 from sorilab.gui.project.transfers import Transfers
 from sorilab.gui.widgets.buttons import Button, shortcut
@@ -71,7 +71,7 @@ class RecordingsPage(Page[RecordingBrief]):
             self.delete_button(),
         )
 
-    def things(self, state: Overview) -> Sequence[RecordingBrief]:
+    def things(self, state: Status) -> Sequence[RecordingBrief]:
         return state.recordings
 
     def _keys(self) -> list[str]:

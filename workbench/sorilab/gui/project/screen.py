@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabWidget
 
-from sorilab.corpus.overview import Overview, disk_bytes, overview
+from sorilab.corpus.status import Status, disk_bytes, status
 from sorilab.gui.project.details import Details
 from sorilab.gui.project.pages import Page, ProductsPage, SessionsPage, TrashPage
 from sorilab.gui.project.recordings_page import RecordingsPage
@@ -26,7 +26,7 @@ class ProjectScreen(Screen):
         super().__init__(workspace, "Project")
         self.setAcceptDrops(True)
         self.subtitle.setText(f"{self.project.root}{'' if self.project.writable else '  (read-only)'}")
-        self.state: Overview | None = None
+        self.state: Status | None = None
         self._loading = self._stale = False
         self.transfers = transfers = Transfers(self, workspace)
         fill(self.header, transfers.more_button(), *transfers.import_buttons(keys=True))
@@ -77,7 +77,7 @@ class ProjectScreen(Screen):
         self._stale = self._loading
         if not self._loading:
             self._loading = True
-            self.workspace.background(lambda: overview(self.project), self._show, self._failed)
+            self.workspace.background(lambda: status(self.project), self._show, self._failed)
 
     def reveal(self, key: str) -> None:
         self.tabs.setCurrentWidget(self.recordings)
@@ -100,7 +100,7 @@ class ProjectScreen(Screen):
             [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         )
 
-    def _show(self, state: Overview) -> None:
+    def _show(self, state: Status) -> None:
         first, self.state, self._loading = self.state is None, state, False
         anything = state.recordings or state.subjects or self.project.trashed() or self.products.things(state)
         self._stack.setCurrentIndex(0 if anything else 1)

@@ -7,7 +7,7 @@ from operator import attrgetter
 from pydantic import Field
 
 import sorilab
-from sorilab.corpus.overview import Overview
+from sorilab.corpus.status import Status
 from sorilab.gui.project.pages import Page, marks, tally_columns
 from sorilab.gui.project.transfers import Transfers
 from sorilab.gui.widgets.buttons import Button
@@ -49,7 +49,7 @@ class SubjectsPage(Page[Subject]):
             Button("Withdraw…", self._withdraw, tip="Erase all of their data for good"),
         )
 
-    def things(self, state: Overview) -> Sequence[Subject]:
+    def things(self, state: Status) -> Sequence[Subject]:
         return list(state.subjects.values())
 
     def _notes(self, subject: Subject) -> str:

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from sorilab.corpus.overview import Overview
+from sorilab.corpus.status import Status
 from sorilab.gui.widgets.layout import Card, row
 from sorilab.gui.widgets.text import label, restyle
 from sorilab.wording import counted, duration, moment, size
@@ -28,13 +28,13 @@ class Tile(Card):
 class Tiles(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        captions = ("Speech", "Noise", "Labelled by a person", "Flagged", "On disk", "Last back-up")
+        captions = ("Speech", "Noise", "Labelled by a person", "Flagged", "On disk", "Last backup")
         tiles = [Tile(caption) for caption in captions]
-        self.speech, self.noise, self.labelled, self.flagged, self.disk, self.back_up = tiles
+        self.speech, self.noise, self.labelled, self.flagged, self.disk, self.backup = tiles
         self.setLayout(line := row(*((tile, 1) for tile in tiles)))
         line.setContentsMargins(0, 0, 0, 0)
 
-    def show_state(self, state: Overview) -> None:
+    def show_state(self, state: Status) -> None:
         speech, noise = state.speech, state.noise
         automatic = sum(state.labels.get(one.key) == "automatic" for one in state.recordings)
         self.speech.set(
@@ -50,7 +50,7 @@ class Tiles(QWidget):
         )
         when = state.backed_up
         newer = sum(when is None or recording.created > when for recording in state.recordings)
-        self.back_up.set(
+        self.backup.set(
             moment(when) if when else "Never", f"{counted(newer, 'recording')} not in it", worrying=newer > 0
         )
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 import sorilab
 from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_numbers
-from sorilab.corpus.copies import Copied, last_back_up
+from sorilab.corpus.copies import Copied, last_backup
 from sorilab.gui.widgets.buttons import Button, shortcut
 from sorilab.gui.widgets.dialogs import choose_file, choose_files, choose_folder, choose_new_path, file_filter
 from sorilab.gui.widgets.form_dialog import FormDialog, Question
@@ -35,7 +35,7 @@ class Outcome(Protocol):
 class ImportOptions(Frozen):
     kind: SoundKind = Field("speech", title="They hold")
     split: Split | None = Field(None, title="Split", description="Without one, training splits by speaker.")
-    subject: str = Field("", title="One speaker for all", json_schema_extra=ADVANCED)
+    subject: str = Field("", title="One subject for all", json_schema_extra=ADVANCED)
     ultrasonic: str = Field(
         "", title="Ultrasonic channels", description="Such as 2-5.", json_schema_extra=ADVANCED
     )
@@ -93,7 +93,7 @@ class Transfers:
             "Pack as one file…": partial(self._pack, None),
             "Export all recordings…": partial(self._ask_to_export, None),
             "Check every file": self._check,
-            "Repair from a back-up…": self._repair,
+            "Repair from a backup…": self._repair,
         }
         for caption, slot in slots.items():
             shortcut(menu, "", caption, slot)
@@ -160,18 +160,18 @@ class Transfers:
             self._workspace.run("Packing", work, lambda written: self._workspace.notify(f"Wrote {written}."))
 
     def _back_up_again(self) -> None:
-        last = last_back_up(self._project)
+        last = last_backup(self._project)
         if last and sorilab.Project.exists(Path(last.destination)):
             self._back_up(Path(last.destination))
         else:
             self._back_up_elsewhere()
 
     def _back_up_elsewhere(self) -> None:
-        if folder := choose_folder(self._parent, "Back up to an empty folder, or to an earlier back-up"):
+        if folder := choose_folder(self._parent, "Back up to an empty folder, or to an earlier backup"):
             self._back_up(folder)
 
     def _back_up(self, folder: Path) -> None:
-        self._workspace.run("Backing up", partial(sorilab.back_up, self._project, folder), self._tell)
+        self._workspace.run("Backing up", partial(sorilab.backup, self._project, folder), self._tell)
 
     def _merge(self, other: Path | None) -> None:
         def done(copied: Copied) -> None:
@@ -204,7 +204,7 @@ class Transfers:
         self._workspace.run("Checking", partial(sorilab.check, self._project), done)
 
     def _repair(self) -> None:
-        if folder := choose_folder(self._parent, "Repair from a back-up of this project"):
+        if folder := choose_folder(self._parent, "Repair from a backup of this project"):
             work = partial(sorilab.repair, self._project, folder)
             self._workspace.run(
                 "Repairing", work, lambda count: self._workspace.notify(f"Restored {counted(count, 'file')}.")

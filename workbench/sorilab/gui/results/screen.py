@@ -47,7 +47,7 @@ class ResultsScreen(Screen):
         self.question_choice.setAccessibleName("Question")
         self.question_choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.question_choice.activated.connect(self._analyse)
-        self.exclusions = QCheckBox("Apply exclusions")
+        self.exclusions = QCheckBox("Screened")
         self.exclusions.setChecked(True)
         self.exclusions.setToolTip(as_html("Leave out the listeners that the test's screening rules exclude"))
         self.exclusions.clicked.connect(self._analyse)

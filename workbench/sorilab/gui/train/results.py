@@ -104,10 +104,10 @@ class ResultsView(QWidget):
         self._export.setEnabled(not drawn)
 
     def _build_test(self) -> None:
-        from sorilab.training.study_listening import study_test
+        from sorilab.training.study_listening import study_mos_test
 
         if self._report:
-            work = partial(study_test, self._workspace.project, self._report.record)
+            work = partial(study_mos_test, self._workspace.project, self._report.record)
             self._workspace.run(
                 "Building the MOS test", work, lambda test: self._workspace.go_to("listen", test.key)
             )

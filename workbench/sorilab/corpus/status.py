@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from sorilab.corpus.briefs import LabelsBrief, RecordingBrief
-from sorilab.corpus.copies import last_back_up
+from sorilab.corpus.copies import last_backup
 from sorilab.corpus.subjects import subjects_by_key
 from sorilab.labelling.versions import in_conflict
 from sorilab_projects import Project
@@ -39,7 +39,7 @@ class Tally:
 
 
 @dataclass
-class Overview:
+class Status:
     """The recordings, with their sums by subject and by session.
 
     Attributes:
@@ -63,7 +63,7 @@ class Overview:
         return subject.name if subject else ""
 
 
-def overview(project: Project) -> Overview:
+def status(project: Project) -> Status:
     """Read from the index alone."""
     recordings = project.briefs(Recording, RecordingBrief)
     labels = _label_states(project)
@@ -75,8 +75,8 @@ def overview(project: Project) -> Overview:
         spoken = (speech, by_subject[recording.subject], by_session[session])
         for tally in spoken if recording.kind == "speech" else (noise,):
             tally.count(recording, labels.get(recording.key) == FINISHED)
-    back_up = last_back_up(project)
-    return Overview(
+    backup = last_backup(project)
+    return Status(
         recordings,
         subjects_by_key(project),
         project.current(Session),
@@ -86,7 +86,7 @@ def overview(project: Project) -> Overview:
         noise,
         by_subject,
         by_session,
-        back_up.created if back_up else None,
+        backup.created if backup else None,
     )
 
 
