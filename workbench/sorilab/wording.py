@@ -1,14 +1,15 @@
-"""Numbers and lists as people read them."""
+"""Numbers, lists and names as people read them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime
+from itertools import chain, count
 
 SIMULATED_FIGURES = "These figures were made on simulated data."
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 take`, `1,200 takes`."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listed(items: Iterable[object], most: int = 5, *, quoted: bool = False) -> str:
@@ -16,6 +17,20 @@ def listed(items: Iterable[object], most: int = 5, *, quoted: bool = False) -> s
     texts = [f"“{item}”" if quoted else str(item) for item in items]
     more = len(texts) - most
     return f"{', '.join(texts[:most])} and {more:,} more" if more > 1 else ", ".join(texts)
+
+
+def unused_name(name: str, taken: Container[str], pattern: str = "{} ({})") -> str:
+    """The name, or else the first of `name (2)`, `name (3)` and so on that is not taken."""
+    names = chain([name], (pattern.format(name, number) for number in count(2)))
+    return next(one for one in names if one not in taken)
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names in their order, where the second of a name becomes `name (2)`."""
+    given: dict[str, None] = {}
+    for name in names:
+        given[unused_name(name, given)] = None
+    return list(given)
 
 
 def duration(seconds: float) -> str:

@@ -1,14 +1,15 @@
-"""The level of speech while it is active, following ITU-T P.56 method B."""
+"""Levels in decibels, and the level of speech while it is active, following ITU-T P.56 method B."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sorilab.dsp.resampling import resample
 from sorilab_projects.errors import SorilabError
 
+FLOOR_DB = -160.0
 TARGET_DBOV = -26.0
 SMOOTHING_S = 0.03
 HANGOVER_S = 0.2
@@ -21,6 +22,11 @@ class ActiveLevel(NamedTuple):
 
     dbov: float
     activity: float
+
+
+def decibels(power: ArrayLike, floor_db: float = FLOOR_DB) -> NDArray[np.float64]:
+    """The levels of powers, where silence is `floor_db`."""
+    return np.asarray(10 * np.log10(np.maximum(power, 10 ** (floor_db / 10), dtype=np.float64)))
 
 
 def rms_dbov(samples: NDArray[np.floating]) -> float:

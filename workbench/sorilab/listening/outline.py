@@ -16,9 +16,8 @@ from sorilab.listening.methods import METHODS
 from sorilab.listening.plan import in_blocks
 from sorilab.listening.sentences import balanced_choice, barred, speech_recordings
 from sorilab.listening.systems import chosen_conditions, chosen_systems, stored_models, with_anchors
-from sorilab.listening.tests import distinct
 from sorilab.listening.wording import check_wording, default_wording
-from sorilab.wording import counted
+from sorilab.wording import counted, distinct
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Condition, Design, ListeningTest, Sentence, System, Wording
 from sorilab_projects.records.recordings import Recording

@@ -11,8 +11,8 @@ from sorilab.dsp.noises import BUILT_IN_NOISES
 from sorilab.dsp.telephone import Channel
 from sorilab.listening.methods import METHODS
 from sorilab.listening.plan import CLEAN, RUINED
-from sorilab.listening.tests import distinct
 from sorilab.training.discovery import built_in_models, plugins
+from sorilab.wording import distinct
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Condition, Design, Role, System
 from sorilab_projects.records.models import Model

@@ -1,10 +1,10 @@
 """The tests of a project: finding them, their sittings and kits, and whether they may still change."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from sorilab.corpus.lookup import named, normal
+from sorilab.wording import distinct
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Kit, ListeningTest, Trial, Vote, Votes
 from sorilab_projects.withdrawal import withdrawn
@@ -59,20 +59,6 @@ def check_name(project: Project, name: str) -> str:
     if any(test.name.casefold() == name.casefold() for test in project.current(ListeningTest)):
         raise SorilabError(f"The project has a test called “{name}” already. Choose another name.")
     return name
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """The second of a name becomes `name (2)`."""
-    seen: Counter[str] = Counter()
-    result = []
-    for name in names:
-        given = name
-        while seen[given]:
-            seen[name] += 1
-            given = f"{name} ({seen[name]})"
-        seen[given] += 1
-        result.append(given)
-    return result
 
 
 def listener_names(records: Iterable[Votes]) -> dict[str, str]:

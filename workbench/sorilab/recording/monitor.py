@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ, Demodulator
 from sorilab.dsp.carrier import band_level_db
+from sorilab.dsp.levels import decibels
 from sorilab.recording.checks.channels import FULL_SCALE
 from sorilab_devices.capture.ring import Ring
 from sorilab_projects.records.rigs import Rig
@@ -18,10 +19,6 @@ SILENCE_DB = -120.0
 SPEECH_OVER_ROOM_DB = 15.0
 # A muted or digitally silent input would make every rustle count as speech.
 QUIETEST_ROOM_DB = -75.0
-
-
-def decibels(amplitude: NDArray[np.floating]) -> NDArray[np.float64]:
-    return np.asarray(20 * np.log10(np.maximum(amplitude, 10 ** (SILENCE_DB / 20)), dtype=np.float64))
 
 
 class Monitor:
@@ -58,7 +55,7 @@ class Monitor:
             return
         by_channel = to_floats(np.ascontiguousarray(block.T))
         peaks = np.abs(by_channel).max(axis=1)
-        self.peaks_db = decibels(peaks)
+        self.peaks_db = decibels(peaks**2, SILENCE_DB)
         self.clipped |= peaks >= FULL_SCALE
         voice = self._to_voice.resample_chunk(by_channel[0])
         self.voice = np.concatenate([self.voice, voice])[-HISTORY_S * VOICE_RATE_HZ :]
@@ -88,7 +85,9 @@ class Monitor:
         """The microphone's RMS level in each frame of the last seconds."""
         size = round(FRAME_S * VOICE_RATE_HZ)
         count = min(len(self.voice) // size, round(last_s / FRAME_S))
-        return decibels(self.voice[len(self.voice) - count * size :].reshape(count, size).std(axis=1))
+        return decibels(
+            self.voice[len(self.voice) - count * size :].reshape(count, size).var(axis=1), SILENCE_DB
+        )
 
     def speech(self, last_s: float) -> NDArray[np.bool_]:
         """Which frames of the last seconds stand out from the room's noise."""

@@ -7,6 +7,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from sorilab.exchange.prompts import read_prompts
+from sorilab.wording import unused_name
 from sorilab_projects.project import Project
 from sorilab_projects.records.prompts import Prompt, PromptList
 
@@ -21,10 +22,7 @@ def import_prompts(project: Project, path: str | Path) -> PromptList:
     stored = project.current(PromptList)
     if known := next((one for one in stored if one.digest == digest), None):
         return known
-    name, edition = path.stem, 1
-    while name in {one.name for one in stored}:
-        edition += 1
-        name = f"{path.stem} ({edition})"
+    name = unused_name(path.stem, {one.name for one in stored})
     return project.add(PromptList(name=name, count=len(prompts), digest=digest), tables={"prompts": prompts})
 
 

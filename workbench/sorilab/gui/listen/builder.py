@@ -17,8 +17,9 @@ from sorilab.listening.building import new_test
 from sorilab.listening.methods import METHODS
 from sorilab.listening.outline import Outline, outline_test
 from sorilab.listening.size import size_of
-from sorilab.listening.tests import check_name, distinct
+from sorilab.listening.tests import check_name
 from sorilab.listening.wording import LANGUAGES, default_wording
+from sorilab.wording import unused_name
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Design, ListeningTest, Wording
 
@@ -47,7 +48,7 @@ class Builder(QWidget):
         self.outline: Outline | None = None
         taken = [test.name for test in workspace.project.current(ListeningTest)]
         name = model.name if model else f"Test {len(taken) + 1}"
-        self.name = QLineEdit(name if editing else distinct([*taken, name])[-1], readOnly=editing)
+        self.name = QLineEdit(name if editing else unused_name(name, taken), readOnly=editing)
         self.method, self.language = QComboBox(), QComboBox()
         set_choices(self.method, {key: f"{rules.title}: {rules.summary}" for key, rules in METHODS.items()})
         set_choices(self.language, {str(key): title for key, title in LANGUAGES.items()})

@@ -10,10 +10,11 @@ from PySide6.QtCore import QRectF, Qt
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ
 from sorilab.dsp.demodulation import real_signal
 from sorilab.dsp.framing import frames
+from sorilab.dsp.levels import decibels
 from sorilab.gui.theme import theme
 from sorilab.gui.widgets.plot import Plots
 from sorilab.gui.widgets.spectrogram import colour_table
-from sorilab.recording.monitor import VOICE_RATE_HZ, Monitor, decibels
+from sorilab.recording.monitor import VOICE_RATE_HZ, Monitor
 
 SHOWN_S = 4
 SHOWN_HZ = 200
@@ -90,6 +91,6 @@ class Scopes(Plots):
         for signal, image in zip(signals.T, self.spectrograms, strict=True):
             framed = frames(signal, len(WINDOW), HOP_SAMPLES)[EDGE_FRAMES:-EDGE_FRAMES]
             spectra = np.fft.rfft(framed * WINDOW)[:, shown]
-            image.setImage(decibels(np.abs(spectra.T) * 2 / WINDOW.sum()), levels=LEVELS_DBFS)
+            image.setImage(decibels((np.abs(spectra.T) * 2 / WINDOW.sum()) ** 2), levels=LEVELS_DBFS)
             length_s = len(spectra) * HOP_SAMPLES / BASEBAND_RATE_HZ
             image.setRect(QRectF(-length_s, -top_hz, length_s, 2 * top_hz))

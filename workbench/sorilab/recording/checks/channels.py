@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import scipy.fft
 
+from sorilab.dsp.levels import decibels
 from sorilab.recording.checks.setup import Piece, Setup
-from sorilab.recording.checks.tally import decibels
 from sorilab_projects.records.checks import Finding
 
 FULL_SCALE = 0.999

@@ -7,8 +7,9 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
+from sorilab.dsp.levels import decibels
 from sorilab.recording.checks.setup import Piece, Setup
-from sorilab.recording.checks.tally import Tally, decibels
+from sorilab.recording.checks.tally import Tally
 from sorilab_projects.records.checks import Finding
 
 FRAME_S = 0.02

@@ -1,16 +1,13 @@
 """Statistics of any number of levels, in fixed memory."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-FLOOR_DB = -160.0
+from sorilab.dsp.levels import FLOOR_DB
+
 _CEILING_DB = 20.0
 _STEP_DB = 0.05
 _LEVELS_DB = np.arange(FLOOR_DB, _CEILING_DB, _STEP_DB)
-
-
-def decibels(power: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray(10 * np.log10(np.maximum(power, 10 ** (FLOOR_DB / 10), dtype=np.float64)))
 
 
 class Tally:

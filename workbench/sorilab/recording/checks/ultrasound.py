@@ -6,10 +6,11 @@ import numpy as np
 
 from sorilab.dsp.baseband import Baseband, mix, mixing_step
 from sorilab.dsp.carrier import band_level_db, carrier_offset_hz, find_carrier
+from sorilab.dsp.levels import decibels
 from sorilab.recording.checks.gaps import Gaps, ZeroRuns
 from sorilab.recording.checks.phase import PhaseJumps, overlap_samples
 from sorilab.recording.checks.setup import Piece, Setup
-from sorilab.recording.checks.tally import Tally, decibels
+from sorilab.recording.checks.tally import Tally
 from sorilab_projects.records.checks import Finding, ReceiverLevel
 
 FRAME_S = 0.05
