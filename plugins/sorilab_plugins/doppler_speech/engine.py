@@ -9,6 +9,7 @@ from sorilab.training.contract import Arrays, Curve, Engine, Figure, Output, Run
 from sorilab.training.data import Clip, Data, Example, Sound
 from sorilab.training.measures import MEASURES, measure
 from sorilab.training.pieces import fitted
+from sorilab.training.tensors import load_weights
 from sorilab_plugins.doppler_speech import learning
 from sorilab_plugins.doppler_speech.distortion import mel_cepstral_distortion_db
 from sorilab_plugins.doppler_speech.material import holds_speech, levelled
@@ -22,7 +23,7 @@ from sorilab_plugins.doppler_speech.measures import (
     SECOND,
     STOI,
 )
-from sorilab_plugins.doppler_speech.networks import load_weights, new_network
+from sorilab_plugins.doppler_speech.networks import new_network
 from sorilab_plugins.doppler_speech.phase import with_phase
 from sorilab_plugins.doppler_speech.receivers import carrier_problems, layout_advice, receivers_in
 from sorilab_plugins.doppler_speech.representation import SPEECH_RATE_HZ, Floats

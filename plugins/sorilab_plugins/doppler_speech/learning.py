@@ -11,6 +11,7 @@ from torch import Tensor
 from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Curve, Figure, Run, Trained, part_of, prefixed
 from sorilab.training.data import Data, Side
+from sorilab.training.tensors import load_weights
 from sorilab_plugins.doppler_speech.material import Frames, Places, frames_of, spoken_clips, with_noise
 from sorilab_plugins.doppler_speech.measures import (
     EPOCH_S,
@@ -19,7 +20,7 @@ from sorilab_plugins.doppler_speech.measures import (
     TRAINING_RMSE,
     VALIDATION_RMSE,
 )
-from sorilab_plugins.doppler_speech.networks import load_weights, new_network
+from sorilab_plugins.doppler_speech.networks import new_network
 from sorilab_plugins.doppler_speech.receivers import usual_layout
 from sorilab_plugins.doppler_speech.scales import REPRESENTATIONS, Scales, sitting
 from sorilab_plugins.doppler_speech.settings import DopplerSettings, NetworkName

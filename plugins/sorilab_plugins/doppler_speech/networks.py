@@ -6,11 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from sorilab.training.arithmetic import best_device
-from sorilab.training.contract import Arrays
+from sorilab.training.tensors import seeded
 from sorilab_plugins.doppler_speech.representation import Representation
 from sorilab_plugins.doppler_speech.settings import DopplerSettings, NetworkName
 from sorilab_plugins.doppler_speech.softsign_lstm import LstmLayer
-from sorilab_projects import SorilabError
 
 NEIGHBOURS = (-16, -11, -7, -4, -2, 0, 2, 4, 7, 11, 16)
 """The frames that the MLP sees, where it looks both ways."""
@@ -68,24 +67,7 @@ def new_network(
 ) -> nn.Module:
     inputs, two_way = representation.input_count(receivers), representation.two_way
     shape = (representation.bins, settings.units, settings.layers, two_way)
-    with torch.random.fork_rng(devices=()):
-        torch.manual_seed(seed)
+    with seeded(seed):
         if name == "lstm":
             return Lstm(inputs, *shape).to(best_device())
         return Mlp(inputs * (len(NEIGHBOURS) if two_way else representation.span), *shape).to(best_device())
-
-
-def weights_of(network: nn.Module) -> Arrays:
-    """On the processor these share the network's memory."""
-    return {name: weight.detach().cpu().numpy() for name, weight in network.named_parameters()}
-
-
-def load_weights(network: nn.Module, weights: Arrays) -> None:
-    if {name: tuple(one.shape) for name, one in network.named_parameters()} != {
-        name: one.shape for name, one in weights.items()
-    }:
-        raise SorilabError(
-            "Those weights are of another network. Choose the features, network, channels, units and layers "
-            "that they were trained with."
-        )
-    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})

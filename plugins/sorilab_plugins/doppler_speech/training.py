@@ -10,13 +10,12 @@ from torch import Tensor, nn
 
 from sorilab.training.arithmetic import quick_arithmetic
 from sorilab.training.contract import Arrays, Run, part_of, prefixed
+from sorilab.training.schedule import rate_share
+from sorilab.training.tensors import load_optimiser, load_weights, optimiser_arrays, weights_of
 from sorilab_plugins.doppler_speech.material import Frames, Places
-from sorilab_plugins.doppler_speech.networks import load_weights, weights_of
 from sorilab_plugins.doppler_speech.settings import DopplerSettings
 from sorilab_projects import SorilabError
 
-WARM_UP_STEPS = 20
-DECAY_SHARE = 0.7
 WEIGHT_DECAY = 0.1
 USABLE_BUDGET = 0.9
 SCORED_S = 300
@@ -57,17 +56,13 @@ class Learner:
 
     def end_epoch(self, epoch: float, validation_rmse: float) -> None:
         if all(validation_rmse < earlier for *_, earlier in self.history):
-            self.best = {name: array.copy() for name, array in weights_of(self.network).items()}
+            self.best = weights_of(self.network)
         training_rmse = float(np.sqrt(np.mean(self._losses))) if self._losses else np.nan
         self.history.append((epoch, training_rmse, validation_rmse))
         self._losses = []
 
     def state(self) -> Arrays:
-        adam = {
-            f"{index}.{name}": tensor.cpu().numpy()
-            for index, state in self._adam.state_dict()["state"].items()
-            for name, tensor in state.items()
-        }
+        adam = optimiser_arrays(self._adam)
         own = {"history": np.array(self.history), "busy_s": np.array(self.busy_s)}
         return own | prefixed({"now": weights_of(self.network), "best": self.best, "adam": adam})
 
@@ -75,11 +70,7 @@ class Learner:
         load_weights(self.network, part_of(state, "now"))
         self.best, self.busy_s = part_of(state, "best"), float(state["busy_s"])
         self.history = list(map(tuple, state["history"].tolist()))
-        adam = {
-            index: {name: torch.tensor(array) for name, array in part_of(state, f"adam.{index}").items()}
-            for index, _ in enumerate(self.network.parameters())
-        }
-        self._adam.load_state_dict(self._adam.state_dict() | {"state": adam})
+        load_optimiser(self._adam, part_of(state, "adam"))
 
     @contextmanager
     def _timed(self) -> Iterator[None]:
@@ -91,9 +82,7 @@ class Learner:
 
 
 class Training:
-    """The learning rate follows the epochs or the time budget, whichever is further on.
-
-    So a short budget gives a finished small run, not an interrupted large one.
+    """Fits the learners, and leaves each with its best weights.
 
     Attributes:
         epochs: How many are done, with the share of an unfinished one.
@@ -153,8 +142,8 @@ class Training:
         batches = np.array_split(places, -(-len(places) // settings.batch))
         for number, batch in enumerate(batches, 1):
             self._run.progress(done := min(self._done(), 1), f"Epoch {epoch + 1} of {settings.epochs}")
+            rate = rate_share(self._steps, done)
             self._steps += 1
-            rate = min(self._steps / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE)
             inputs, targets = self._batcher(self._train, batch, rng)
             for name, learner in self._learners.items():
                 learner.step(inputs, targets, rate * settings.peak_rate(name))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from threading import Lock
 
 import numpy as np
 import torch
@@ -14,6 +13,7 @@ from sorilab.training.contract import Arrays, Engine, Figure, Output, Run, Train
 from sorilab.training.data import Data, Example, Samples, Sound
 from sorilab.training.measures import measure
 from sorilab.training.shipped import shipped_weights
+from sorilab.training.tensors import load_weights, seeded
 from sorilab_plugins.unet_denoise import figures
 from sorilab_plugins.unet_denoise.mask_network import BLOCK_FRAMES, MaskNetwork
 from sorilab_plugins.unet_denoise.mixtures import PATCH_SAMPLES, Batch
@@ -24,13 +24,10 @@ from sorilab_plugins.unet_denoise.spectra import FREQUENCIES_HZ, HOP_SAMPLES, RA
 from sorilab_plugins.unet_denoise.training import Training
 
 TOP_BAND = (FREQUENCIES_HZ > 6000) & (FREQUENCIES_HZ < 7400)
-# Torch has one generator for the process, and a cluster's worker may train in several threads.
-_SEEDING = Lock()
 
 
 def new_network(settings: DenoiseSettings, seed: int = 0) -> Network:
-    with _SEEDING, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with seeded(seed):
         network = MaskNetwork(settings.cutoff_hz) if settings.network == "mask" else PaperNetwork(settings)
     return network.to(best_device())
 
@@ -39,13 +36,13 @@ class Denoiser(Engine[DenoiseSettings]):
     def __init__(self, settings: DenoiseSettings, weights: Arrays) -> None:
         super().__init__(settings, weights)
         self._network = new_network(settings)
-        self._network.load(weights)
+        load_weights(self._network, weights)
 
     @classmethod
     def train(cls, settings: DenoiseSettings, data: Data, run: Run) -> Trained:
         network = new_network(settings, run.seed)
         if run.start_from or settings.from_built_in:
-            network.load(run.start_from or shipped_weights(BUILT_IN))
+            load_weights(network, run.start_from or shipped_weights(BUILT_IN))
         training = Training(network, settings, data, run)
         training.finish()
         best = training.best

@@ -6,12 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sorilab.training.contract import Arrays
 from sorilab.training.data import Samples
 from sorilab_plugins.unet_denoise.mixtures import Batch
 from sorilab_plugins.unet_denoise.settings import NO_CUTOFF_HZ
 from sorilab_plugins.unet_denoise.spectra import FREQUENCIES_HZ, STFT
-from sorilab_projects.errors import SorilabError
 
 TRANSITION_HZ = 250
 
@@ -47,15 +45,3 @@ class Network(nn.Module, ABC):
         """The low-passed (batch, frames, bins) spectra of (batch, samples)."""
         spectra = np.stack([STFT.forward(sound) for sound in sounds])
         return torch.from_numpy(spectra * self._passed).to(self.device)
-
-    def arrays(self) -> dict[str, Samples]:
-        return {name: weight.detach().cpu().numpy().copy() for name, weight in self.named_parameters()}
-
-    def load(self, arrays: Arrays) -> None:
-        shapes = {name: tuple(weight.shape) for name, weight in self.named_parameters()}
-        if shapes != {name: array.shape for name, array in arrays.items()}:
-            raise SorilabError(
-                "Those weights are of another network. Choose the network, activation, channels and levels"
-                " that they were trained with."
-            )
-        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})

@@ -5,23 +5,25 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from sorilab.dsp.levels import TARGET_DBOV
 from sorilab.training.contract import Arrays, Run, part_of, prefixed
 from sorilab.training.data import Data
+from sorilab.training.muon import Optimiser
+from sorilab.training.schedule import rate_share
+from sorilab.training.tensors import load_weights, weights_of
 from sorilab_plugins.unet_denoise.mixtures import Batch, Mixtures
 from sorilab_plugins.unet_denoise.network import Network
-from sorilab_plugins.unet_denoise.optimiser import Optimiser
 from sorilab_plugins.unet_denoise.settings import DenoiseSettings
 from sorilab_plugins.unet_denoise.spectra import EDGE_SAMPLES, inner_sound
 from sorilab_projects.errors import SorilabError
 
-WARM_UP_STEPS = 30
 DECAY_SHARE = 0.6
 USABLE_BUDGET = 0.95
 CHECKPOINT_STEPS = 100
 VALIDATION_BATCHES = 6
 VALIDATION_PATCHES = 8
 VALIDATION_SNRS_DB = (0.0, 15.0)
-NOMINAL_LEVEL = 10 ** (-26 / 20)
+NOMINAL_LEVEL = 10 ** (TARGET_DBOV / 20)
 
 
 class Epoch(NamedTuple):
@@ -35,15 +37,11 @@ class Epoch(NamedTuple):
 
 
 class Training:
-    """Fits a network, and keeps the weights of the epoch with the lowest validation loss.
-
-    The learning rate and the epochs follow the steps or the time budget, whichever is further on, so a
-    short budget gives a finished small run, not an interrupted large one.
-    """
+    """Fits a network, and keeps the weights of the epoch with the lowest validation loss."""
 
     def __init__(self, network: Network, settings: DenoiseSettings, data: Data, run: Run) -> None:
         self._network, self._settings, self._run = network, settings, run
-        self._optimiser = Optimiser(network)
+        self._optimiser = Optimiser(network.parameters(), network.matrices())
         snrs_db = (settings.lowest_snr_db, settings.highest_snr_db)
         self._mixtures = Mixtures(
             data.train, run.seed, snrs_db, augment=settings.augment, recorded_share=settings.recorded_share
@@ -70,8 +68,8 @@ class Training:
         while epochs_done < settings.epochs:
             epoch = int(epochs_done)
             self._run.progress(epochs_done / settings.epochs, f"Epoch {epoch + 1} of {settings.epochs}")
-            rate = min((self._step + 1) / WARM_UP_STEPS, 1, (1 - epochs_done / settings.epochs) / DECAY_SHARE)
-            self._update(rate * settings.learning_rate)
+            share = rate_share(self._step, epochs_done / settings.epochs, DECAY_SHARE)
+            self._update(share * settings.learning_rate)
             epochs_done = self._epochs_done()
             # Under a tight budget, scoring every epoch would leave little time to learn.
             enough = len(self._losses) >= min(settings.epoch_steps, 10 * VALIDATION_BATCHES)
@@ -100,7 +98,7 @@ class Training:
         self.history.append(Epoch(self._step, training_loss, float(loss), float(snr_db), float(rmse)))
         self._losses = []
         if self.best is self.history[-1]:
-            self.best_weights = self._network.arrays()
+            self.best_weights = weights_of(self._network)
         self._plot(self.history[-1])
 
     @torch.no_grad()
@@ -119,7 +117,7 @@ class Training:
 
     def _state(self) -> Arrays:
         parts = {
-            "now": self._network.arrays(),
+            "now": weights_of(self._network),
             "best": self.best_weights,
             "optimiser": self._optimiser.arrays(),
         }
@@ -127,7 +125,7 @@ class Training:
         return prefixed(parts) | {name: np.array(value) for name, value in position.items()}
 
     def _resume(self, state: Arrays) -> None:
-        self._network.load(part_of(state, "now"))
+        load_weights(self._network, part_of(state, "now"))
         self._optimiser.load(part_of(state, "optimiser"))
         self.best_weights = part_of(state, "best")
         self._step, self._losses = int(state["step"]), state["losses"].tolist()

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from sorilab.dsp.levels import levelling_gain
 from sorilab.training.data import Sound
 from sorilab.training.measures import measure
+from sorilab.training.muon import orthogonalised
+from sorilab.training.tensors import weights_of
 from sorilab_plugins.unet_denoise.engine import Denoiser, new_network
 from sorilab_plugins.unet_denoise.mask_loss import MaskLoss
-from sorilab_plugins.unet_denoise.optimiser import orthogonalised
 from sorilab_plugins.unet_denoise.paper_network import PRelu
 from sorilab_plugins.unet_denoise.settings import FOUR_STEP, THREE_STEP
 from sorilab_plugins.unet_denoise.spectra import EDGE_SAMPLES, STFT, inner_sound, powers
@@ -18,7 +19,7 @@ from tests.plugins.unet_denoise.voices import RATE, voice
 
 
 def untrained(settings, **weights):
-    return Denoiser(settings, new_network(settings).arrays() | weights)
+    return Denoiser(settings, weights_of(new_network(settings)) | weights)
 
 
 def test_the_way_back_to_sound_undoes_the_transform():
@@ -49,7 +50,7 @@ def test_the_first_step_removes_all_above_the_cutoff_and_delays_nothing(rate_hz)
 
 
 def test_the_baseline_and_the_proposal_start_from_the_same_weights():
-    baseline, proposal = (new_network(settings, seed=3).arrays() for settings in (THREE_STEP, FOUR_STEP))
+    baseline, proposal = (weights_of(new_network(settings, seed=3)) for settings in (THREE_STEP, FOUR_STEP))
     assert all(name.endswith("slopes") for name in proposal.keys() - baseline.keys())
     np.testing.assert_equal({name: proposal[name] for name in baseline}, baseline)
 

@@ -10,4 +10,7 @@ def best_device() -> torch.device:
 
 def quick_arithmetic() -> torch.autocast:
     """bfloat16 on a processor with instructions for it, where it doubles the speed. Elsewhere it crawls."""
-    return torch.autocast("cpu", torch.bfloat16, bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+    usable = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return torch.autocast(
+        "cpu", torch.bfloat16, usable and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    )

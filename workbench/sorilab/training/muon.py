@@ -2,17 +2,16 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from sorilab.training.arithmetic import quick_arithmetic
-from sorilab.training.contract import Arrays
-from sorilab_plugins.unet_denoise.network import Network
+from sorilab.training.contract import Arrays, part_of, prefixed
+from sorilab.training.tensors import arrays_of, load_optimiser, optimiser_arrays
 
 MOMENTUM = 0.93
-WEIGHT_DECAY = 0.04
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -34,22 +33,25 @@ class Optimiser:
     `torch.optim.Muon` always works in bfloat16, which processors without such instructions emulate slowly.
     """
 
-    def __init__(self, network: Network) -> None:
-        self._weights = list(network.parameters())
-        by_shape: dict[torch.Size, list[nn.Parameter]] = defaultdict(list)
-        for matrix in network.matrices():
+    def __init__(
+        self, weights: Iterable[Tensor], matrices: Iterable[Tensor], weight_decay: float = 0.04
+    ) -> None:
+        """`matrices` are those of the `weights` that Muon trains, and that decay."""
+        self._weights, self._weight_decay = list(weights), weight_decay
+        by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
+        for matrix in matrices:
             by_shape[matrix.shape].append(matrix)
         self._groups = list(by_shape.values())
-        self._momenta = [torch.zeros_like(torch.stack(list(group))) for group in self._groups]
-        matrices = set(network.matrices())
-        others = [weight for weight in self._weights if weight not in matrices]
+        self._momenta = {str(n): torch.zeros_like(torch.stack(group)) for n, group in enumerate(self._groups)}
+        taken = {matrix for group in self._groups for matrix in group}
+        others = [weight for weight in self._weights if weight not in taken]
         self._adam = torch.optim.Adam(others, betas=(0.9, 0.98))
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
         """Applies the gradients and clears them."""
         nn.utils.clip_grad_norm_(self._weights, 1.0)
-        for group, momentum in zip(self._groups, self._momenta, strict=True):
+        for group, momentum in zip(self._groups, self._momenta.values(), strict=True):
             gradients = torch.stack([matrix.grad for matrix in group if matrix.grad is not None])
             momentum.lerp_(gradients, 1 - MOMENTUM)
             # This size makes a step as large as Adam's, so that one learning rate serves both.
@@ -57,24 +59,16 @@ class Optimiser:
             for matrix, update in zip(
                 group, orthogonalised(gradients.lerp_(momentum, MOMENTUM)), strict=True
             ):
-                matrix.mul_(1 - learning_rate * WEIGHT_DECAY).sub_(update, alpha=size)
+                matrix.mul_(1 - learning_rate * self._weight_decay).sub_(update, alpha=size)
         self._adam.param_groups[0]["lr"] = learning_rate
         self._adam.step()
         for weight in self._weights:
             weight.grad = None
 
     def arrays(self) -> Arrays:
-        tensors = {f"muon.{index}": momentum for index, momentum in enumerate(self._momenta)}
-        for index, state in self._adam.state_dict()["state"].items():
-            tensors |= {f"adam.{index}.{name}": tensor for name, tensor in state.items()}
-        return {name: np.array(tensor.cpu().numpy()) for name, tensor in tensors.items()}
+        return prefixed({"muon": arrays_of(self._momenta), "adam": optimiser_arrays(self._adam)})
 
     def load(self, arrays: Arrays) -> None:
-        adam: dict[int, dict[str, Tensor]] = defaultdict(dict)
-        for key, array in arrays.items():
-            owner, index, *name = key.split(".")
-            if owner == "muon":
-                self._momenta[int(index)].copy_(torch.tensor(array))
-            else:
-                adam[int(index)][name[0]] = torch.tensor(array)
-        self._adam.load_state_dict(self._adam.state_dict() | {"state": adam})
+        for name, array in part_of(arrays, "muon").items():
+            self._momenta[name].copy_(torch.tensor(array))
+        load_optimiser(self._adam, part_of(arrays, "adam"))
