@@ -1,6 +1,6 @@
 """Reading a project: which records it has, which versions count, and their content."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -59,8 +59,10 @@ class Catalogue:
 
     def heads(self, kind: type[R], *, naming: str = "", trash: bool = False) -> dict[str, list[R]]:
         """By key, the versions that no other replaces. Two for one key are a conflict."""
-        hidden = set() if trash else self.trashed()
-        return {key: heads for key, heads in self._shelf(kind).heads(naming).items() if key not in hidden}
+        found = self._shelf(kind).heads(naming)
+        for key in () if trash else self.trashed():
+            found.pop(key, None)
+        return found
 
     def conflicts(self, kind: type[Record]) -> set[str]:
         """The keys of the things outside the trash that have more than one head."""
@@ -95,6 +97,10 @@ class Catalogue:
     def everything(self) -> list[Record]:
         """Every version of every kind."""
         return [record for shelf in self.shelves.values() for record in shelf.versions()]
+
+    def mentioning(self, ids: Set[str]) -> list[Record]:
+        """The versions of any kind that have or name one of these ids or keys."""
+        return [record for shelf in self.shelves.values() for record in shelf.mentioning(ids)]
 
     def files(self) -> list[Path]:
         return [shelf.folder / name for shelf in self.shelves.values() for name in sorted(shelf.names())]

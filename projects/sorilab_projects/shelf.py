@@ -1,7 +1,8 @@
 """All the records of one kind, kept in step with their folder."""
 
+import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -23,6 +24,7 @@ R = TypeVar("R", bound=Record)
 B = TypeVar("B", bound=msgspec.Struct)
 
 SECOND_NS = 10**9
+ID = re.compile(rb'"([0-9a-f]{32})"')
 
 
 class _Entry(msgspec.Struct, gc=False):
@@ -35,15 +37,23 @@ class _Entry(msgspec.Struct, gc=False):
     name: str = ""
     file: str = msgspec.field(default="", name="_file")
     fields: bytes = msgspec.field(default=b"", name="_fields")
+    # Both are made when they are first wanted.
+    record: Any = msgspec.field(default=None, name="_record")
+    ids: tuple[bytes, ...] = msgspec.field(default=(), name="_ids")
 
 
 _ENTRIES = msgspec.json.Decoder(_Entry)
 
 
+def _oldest_first(entries: list[_Entry]) -> list[_Entry]:
+    return sorted(entries, key=attrgetter("created", "id"))
+
+
 class Shelf(Generic[R]):
     """Reads each file's fields once, from the index where that has them, and notices other writers' files.
 
-    Making a whole record costs twenty times more than placing it, so that waits until it is asked for.
+    Making a whole record costs twenty times more than placing it, so that waits until it is asked for,
+    and is done without the lock: thousands take long enough to hold up the window.
     """
 
     _listing: set[str]
@@ -59,7 +69,6 @@ class Shelf(Generic[R]):
         self._changed_ns = 0
         self._listed_at: int | None = None
         self._entries: dict[str, _Entry] = {}
-        self._records: dict[str, R] = {}
         self._forget_listing()
 
     def names(self) -> set[str]:
@@ -94,21 +103,23 @@ class Shelf(Generic[R]):
     def versions(self, naming: str = "") -> list[R]:
         """Every readable version, or those whose fields hold the id `naming`, oldest first."""
         wanted = naming.encode()
-        with self._guard:
-            self._look()
-            return self._whole(entry for entry in self._oldest_first(self._best) if wanted in entry.fields)
+        return self._whole(_oldest_first([one for one in self._every_entry() if wanted in one.fields]))
+
+    def mentioning(self, ids: Set[str]) -> list[R]:
+        """The versions whose fields hold any of these ids, oldest first."""
+        wanted, entries = {one.encode() for one in ids}, self._every_entry()
+        for entry in entries:
+            entry.ids = entry.ids or tuple(set(ID.findall(entry.fields)))
+        return self._whole(_oldest_first([one for one in entries if not wanted.isdisjoint(one.ids)]))
 
     def heads(self, naming: str = "") -> dict[str, list[R]]:
         """For each key, the versions that no other replaces. The oldest thing comes first."""
-        wanted = naming.encode()
         with self._guard:
             self._catch_up()
-            return {
-                key: heads
-                for key, entries in self._heads.items()
-                if (not wanted or any(wanted in entry.fields for entry in entries))
-                and (heads := self._whole(entries))
-            }
+            lines = self._heads.copy()
+        if wanted := naming.encode():
+            lines = {one.key: line for line in lines.values() for one in line if wanted in one.fields}
+        return {key: heads for key, line in lines.items() if (heads := self._whole(line))}
 
     def heads_of(self, key: str) -> list[R]:
         with self._guard:
@@ -158,8 +169,8 @@ class Shelf(Generic[R]):
     def remember(self, name: str, record: R) -> None:
         """Spares reading a file that this process has just written."""
         with self._guard:
-            self._entry(name, record.model_dump_json().encode())
-            self._records[name] = record
+            if entry := self._entry(name, record.model_dump_json().encode()):
+                entry.record = record
             self._listing.add(name)
             self._note([name])
 
@@ -184,21 +195,25 @@ class Shelf(Generic[R]):
         records = []
         for entry in filter(None, entries):
             try:
-                if entry.file not in self._records:
-                    self._records[entry.file] = self._kind.model_validate_json(entry.fields)
-                records.append(self._records[entry.file])
+                if entry.record is None:
+                    entry.record = self._kind.model_validate_json(entry.fields)
+                records.append(entry.record)
             except ValueError:
                 self.damaged[entry.file] = str(damaged(self.folder / entry.file))
         return records
 
-    def _oldest_first(self, ids: Iterable[str]) -> list[_Entry]:
-        entries = (self._entry(self._best[record_id]) for record_id in ids)
-        return sorted(filter(None, entries), key=attrgetter("created", "id"))
+    def _every_entry(self) -> list[_Entry]:
+        with self._guard:
+            self._look()
+            return self._entries_of(self._best)
+
+    def _entries_of(self, ids: Iterable[str]) -> list[_Entry]:
+        return list(filter(None, map(self._entry, map(self._best.__getitem__, ids))))
 
     def _catch_up(self) -> None:
         self._look()
         replaced = self._replaced
-        for entry in self._oldest_first(self._unplaced):
+        for entry in _oldest_first(self._entries_of(self._unplaced)):
             replaced.update(entry.parents)
             heads = [] if entry.id in replaced else [entry]
             if rivals := self._heads.get(entry.key):
@@ -222,7 +237,6 @@ class Shelf(Generic[R]):
         if not self._listing <= listing or (self.damaged and changed_ns != self._changed_ns):
             for gone in self._listing - listing:
                 self._entries.pop(gone, None)
-                self._records.pop(gone, None)
             self._forget_listing()
         self._note(filter(RECORD_FILE.fullmatch, listing - self._listing))
         self._listing, self._changed_ns = listing, changed_ns

@@ -1,5 +1,6 @@
 """What the benchmarks work on. Projects are kept in the system's temporary folder for the next run."""
 
+import itertools
 import os
 import shutil
 import tempfile
@@ -18,9 +19,11 @@ from sorilab_projects import Project
 from sorilab_projects.records.base import FORMAT_VERSION, new_id
 from sorilab_projects.records.sessions import Take
 from sorilab_projects.records.subjects import Subject
+from tests.corpus.sounds import write_noise
 
 SENTENCE = "The quick river carried a paper boat under the old stone bridge."
 TAKES_A_SESSION = 1000
+SEEDS = itertools.count()
 
 
 def data():
@@ -50,6 +53,12 @@ def lab():
         sorilab.detect_speech(project)
 
     return kept("lab", fill)
+
+
+def new_file(project):
+    """Five seconds of sound that the project lacks, written beside it."""
+    write_noise(path := project.root.parent / "S0" / "new.wav", next(SEEDS), samples=80000)
+    return path
 
 
 def project_of(takes):

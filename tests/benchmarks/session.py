@@ -17,7 +17,7 @@ from statistics import median
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from sorilab.gui.application import collect_garbage_here
+from sorilab.gui.garbage import collect_garbage_here
 from sorilab.gui.window import Window
 from sorilab.recording.recorder import Recorder
 from sorilab_projects import Project

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from sorilab.gui.application import collect_garbage_here
+from sorilab.gui.garbage import collect_garbage_here
 from sorilab.gui.window import Window
 
 

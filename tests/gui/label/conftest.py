@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from tests.gui.driving import open_screen, press
+from tests.gui.driving import open_screen, press, wait_for_work
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -14,7 +14,7 @@ class Labeller:
         self.qtbot, self.window = qtbot, window
         self.screen = open_screen(window, "label")
         self.editor, self.canvas = self.screen.editor, self.screen.editor.canvas
-        qtbot.wait(1)
+        wait_for_work(qtbot, window)
 
     def press(self, *keys):
         for key in keys:

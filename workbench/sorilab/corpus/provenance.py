@@ -1,7 +1,7 @@
 """What a thing was made from, and what was made from it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sorilab.wording import counted
@@ -35,35 +35,29 @@ class Provenance(NamedTuple):
     withdrawn: int
 
 
-class Links:
-    """The links between all of a project's records, as they were when it was made."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._records = {record.id: record for record in project.everything()}
-        self._sources = {record.id: _ingredients(record) for record in self._records.values()}
-        self._products: dict[str, set[str]] = defaultdict(set)
-        self._newest = {record.key: record for record in self._records.values()}
-        for record in self._records.values():
-            for source in self._sources[record.id] & self._records.keys():
-                self._products[self._records[source].key].add(record.key)
-
-    def provenance(self, record: Record) -> Provenance:
-        found = [self._records[one] for one in _reach([record.id], self._sources) if one in self._records]
-        earlier = {parent for one in (record, *found) for parent in one.parents}
-        made_from = [one for one in found if one.key != record.key and one.id not in earlier]
-        return Provenance(
-            made_from, self.made_into([record]), len(_ingredients(record) & withdrawn(self._project))
-        )
-
-    def made_into(self, records: Iterable[Record]) -> list[Record]:
-        keys = list(dict.fromkeys(record.key for record in records))
-        return [self._newest[key] for key in _reach(keys, self._products)]
-
-
 def provenance(project: Project, record: Record) -> Provenance:
     """What a record was made from, and what was made from it."""
-    return Links(project).provenance(record)
+    found, seen, fresh = [], {record.id}, [record]
+    while ids := {source for one in fresh for source in _ingredients(one)} - seen:
+        seen |= ids
+        found += (fresh := list(filter(None, map(project.find, sorted(ids)))))
+    earlier = {parent for one in (record, *found) for parent in one.parents}
+    made_from = [one for one in found if one.key != record.key and one.id not in earlier]
+    return Provenance(made_from, made_into(project, [record]), len(_ingredients(record) & withdrawn(project)))
+
+
+def made_into(project: Project, records: Iterable[Record]) -> list[Record]:
+    """The newest version of each thing that any version of these went into, the nearest first."""
+    starts = {record.key for record in records}
+    newest: dict[str, Record] = {}
+    keys = starts
+    while keys:
+        versions = [one for one in project.mentioning(keys) if one.key in keys]
+        newest |= {one.key: one for one in versions}
+        ids = {one.id for one in versions}
+        users = (one for one in project.mentioning(ids) if not ids.isdisjoint(_ingredients(one)))
+        keys = {one.key for one in users} - newest.keys()
+    return [record for key, record in newest.items() if key not in starts]
 
 
 def noun(kind: str) -> str:
@@ -81,13 +75,3 @@ def _ingredients(record: Record) -> set[str]:
     """A retake names the take that it replaced, but neither it nor a model of it holds any of that."""
     replaced = record.take.retake_of if isinstance(record, Recording) and record.take else None
     return record.sources() - {replaced or ""}
-
-
-def _reach(starts: list[str], links: Mapping[str, set[str]]) -> list[str]:
-    """Everything that links lead to, breadth first, without the starts."""
-    order, seen = list(starts), set(starts)
-    for node in order:
-        fresh = sorted(links.get(node, set()) - seen)
-        order += fresh
-        seen.update(fresh)
-    return order[len(starts) :]

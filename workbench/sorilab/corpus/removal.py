@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sorilab.corpus.briefs import RecordingBrief
 from sorilab.corpus.lookup import anything_named
-from sorilab.corpus.provenance import Links, census, noun
+from sorilab.corpus.provenance import census, made_into, noun
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.housekeeping import Dispatch, Trash
@@ -64,7 +64,7 @@ def delete(project: Project, records: Sequence[Record]) -> str:
             )
     subjects = {record.key for record in records if isinstance(record, Subject)}
     going = [*records, *(one for one in project.current(Recording) if one.subject in subjects)]
-    dependants = Links(project).made_into(going)
+    dependants = made_into(project, going)
     project.trash(going)
     message = f"Moved {census(going)} to the trash."
     return f"{message} Made from that, and kept: {census(dependants)}." if dependants else message
@@ -105,9 +105,9 @@ def _take_out(project: Project, keys: Set[str | None], subjects: Set[str]) -> No
 def holdings(project: Project, records: Sequence[Record]) -> Holdings:
     """What erasing these things would do. It changes nothing."""
     ids = doomed([project], {record.key for record in _with_stimuli(project, records)})
-    versions = [record for record in project.everything() if record.id in ids]
+    versions = [record for record in project.mentioning(ids) if record.id in ids]
     erased = list({record.key: record for record in versions}.values())
-    products = [record for record in Links(project).made_into(erased) if record.key not in ids]
+    products = [record for record in made_into(project, erased) if record.key not in ids]
     # A copy was logged under the subject that its recordings had at the time.
     voices = ids | {record.subject for record in versions if isinstance(record, Recording)}
     dispatches = [one for one in project.versions(Dispatch) if not voices.isdisjoint(one.subjects)]

@@ -1,16 +1,20 @@
 """Starting the window, and keeping it alive whatever goes wrong in it."""
 
-import gc
 import sys
 import threading
 from types import TracebackType
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication
 
+from sorilab.gui.garbage import collect_garbage_here
+from sorilab.gui.preloading import Preloader
 from sorilab.gui.theme import icon, theme
 from sorilab.gui.window import Window
 from sorilab_projects import Project
+
+# Painting calls into Python hundreds of times, and each call waits this long for a thread that is at work.
+SWITCH_AFTER_S = 0.0003
 
 
 class ErrorHandler(QObject):
@@ -35,29 +39,22 @@ class ErrorHandler(QObject):
             self._window.report(error)
 
 
-def collect_garbage_here(owner: QObject) -> None:
-    """Python collects in any thread it likes, and a widget destroyed off the GUI thread crashes Qt."""
-    gc.disable()
-    timer = QTimer(owner, interval=500)
-    timer.timeout.connect(_collect_when_due)
-    timer.start()
-
-
-def _collect_when_due() -> None:
-    due = [count > limit for count, limit in zip(gc.get_count(), (700, 10, 100), strict=True)]
-    if any(due):
-        gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))
+def start_window(project: Project | None) -> Window:
+    application = QApplication(["sorilab"])
+    application.setApplicationName("Sorilab")
+    collect_garbage_here(application)
+    sys.setswitchinterval(SWITCH_AFTER_S)
+    window = Window()
+    application.setWindowIcon(icon("waveform", theme().accent))
+    ErrorHandler(window)
+    Preloader(window)
+    if project is not None:
+        window.show_project(project)
+    window.showMaximized()
+    return window
 
 
 def run_window(project: Project | None) -> int:
     """Runs until the window closes."""
-    application = QApplication(["sorilab"])
-    application.setApplicationName("Sorilab")
-    collect_garbage_here(application)
-    window = Window()
-    application.setWindowIcon(icon("waveform", theme().accent))
-    ErrorHandler(window)
-    if project is not None:
-        window.show_project(project)
-    window.showMaximized()
-    return application.exec()
+    _window = start_window(project)
+    return QApplication.exec()

@@ -3,11 +3,12 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget
 
 from sorilab.failures import explain
+from sorilab.gui.garbage import let_go_of_bulk
 from sorilab.gui.menus import Menus
 from sorilab.gui.notices import Notices
 from sorilab.gui.preferences import preference, remember_project
@@ -20,6 +21,9 @@ from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.workspace import ScreenName, Workspace
 from sorilab_projects import Project
 from sorilab_projects.records.listening import Kit
+
+# By then Qt has deleted the last project's screens.
+LET_GO_AFTER_MS = 50
 
 
 class Window(QMainWindow):
@@ -66,6 +70,8 @@ class Window(QMainWindow):
         )
 
     def show_project(self, project: Project) -> None:
+        if self.workspace is not None:
+            QTimer.singleShot(LET_GO_AFTER_MS, self, let_go_of_bulk)
         self._close_project()
         self.workspace = Workspace(project, self)
         self.workspace.changed.connect(self._refresh)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -166,3 +167,34 @@ class Workspace(QObject):
             with suppress(OSError):
                 stamp.append(shelf.edition())
         return stamp
+
+
+class Reader:
+    """Background readings, one at a time however fast they are asked for, of which the newest is shown."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._wanted: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
+        self._running = False
+
+    def ask(self, read: Callable[[], T], show: Callable[[T], object]) -> None:
+        self._wanted = (read, show)
+        self._start()
+
+    def forget(self) -> None:
+        """What was asked for so far is not shown."""
+        self._wanted = None
+
+    def _start(self) -> None:
+        if self._running or (reading := self._wanted) is None:
+            return
+
+        def ended(show: Callable[[Any], object], outcome: object) -> None:
+            self._running = False
+            if reading is self._wanted:
+                show(outcome)
+            else:
+                self._start()
+
+        self._running = True
+        self._workspace.background(reading[0], partial(ended, reading[1]), partial(ended, lambda _: None))

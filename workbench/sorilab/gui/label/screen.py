@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from sorilab.gui.label.editor import Editor
 from sorilab.gui.label.queue import QueuePanel
@@ -15,7 +15,7 @@ from sorilab.gui.screen import Screen
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import row
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.labelling.open_take import OpenTake
 from sorilab.labelling.review import Entry, Role, review_queue
 from sorilab_projects import SorilabError
@@ -49,7 +49,7 @@ class LabelScreen(Screen):
         self._to_share = Button("Choose the share…", self._compare, primary=True)
         self.empty = EmptyState("tag-outline", "", "", *self._to_sound, self._to_share)
         self._stack = QStackedWidget()
-        for page in (self.empty, self.editor):
+        for page in (QWidget(), self.empty, self.editor):  # Blank until the queue is read.
             self._stack.addWidget(page)
         self.body.addLayout(layout := row(self.queue, (self._stack, 1)), 1)
         layout.setSpacing(14)
@@ -57,7 +57,7 @@ class LabelScreen(Screen):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(self.editor)
         self._key = ""
-        self._asked = 0
+        self._reader = Reader(workspace)
         self.queue.renamed.connect(self._hand_over)
         self.queue.chosen.connect(self._open_chosen)
         self.queue.shift_changed.connect(self._begin_shift)
@@ -68,14 +68,9 @@ class LabelScreen(Screen):
 
     def refresh(self) -> None:
         """The open take follows at once. The queue, which may hold thousands, follows from a thread."""
-        take = self.editor.take
-        if take is None:
-            self._show_queue(self._listing()())
-            return
-        if take.outdated:
+        if (take := self.editor.take) and take.outdated:
             self._open(take.recording)
-        self._asked += 1
-        self.workspace.background(self._listing(), partial(self._show_newest_queue, self._asked))
+        self._read_queue()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.editor.setFocus()
@@ -93,14 +88,13 @@ class LabelScreen(Screen):
     def _listing(self) -> Callable[[], list[Entry]]:
         return partial(review_queue, self.project, self.queue.role, self.queue.labeller)
 
+    def _read_queue(self) -> None:
+        self._reader.ask(self._listing(), self._show_queue)
+
     def _list_takes(self, entries: Sequence[Entry]) -> None:
-        self._asked += 1  # A listing that is still under way is older than these.
+        self._reader.forget()  # A listing that is still under way is older than these.
         self.queue.set_entries(entries)
         self.tools.offer(entries, blind=self.queue.role == "second")
-
-    def _show_newest_queue(self, asked: int, entries: list[Entry]) -> None:
-        if asked == self._asked:
-            self._show_queue(entries)
 
     def _show_queue(self, entries: list[Entry]) -> None:
         self._list_takes(entries)

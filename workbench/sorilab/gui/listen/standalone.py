@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QApplication
 
-from sorilab.gui.application import collect_garbage_here
+from sorilab.gui.garbage import collect_garbage_here
 from sorilab.gui.listen.listener_window import ListenerWindow
 from sorilab.gui.preferences import chosen_output, preference
 from sorilab.gui.theme import apply_theme

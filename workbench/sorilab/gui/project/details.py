@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from sorilab.corpus.provenance import Links, Provenance, census, noun
+from sorilab.corpus.provenance import Provenance, census, noun, provenance
 from sorilab.corpus.status import Status
 from sorilab.gui.project.outline import Outline, read_outline
 from sorilab.gui.widgets.buttons import Button
@@ -34,7 +34,6 @@ class Details(Card):
         self._workspace = workspace
         self._record: Record | None = None
         self._state: Status | None = None
-        self._links: tuple[Status, Links] | None = None
         self._voice: Voice | None = None
         self.name = label("", "heading", wrap=True)
         self.facts = label("", "muted", wrap=True)
@@ -90,8 +89,8 @@ class Details(Card):
         self.relatives.setVisible(record is not None)
 
     def _read(self) -> None:
-        record, state, project = self._record, self._state, self._workspace.project
-        if record is None or state is None:
+        record, project = self._record, self._workspace.project
+        if record is None:
             return
         if isinstance(record, Recording):
             self._workspace.background(
@@ -99,15 +98,9 @@ class Details(Card):
                 lambda peaks: self.outline.set_peaks(peaks) if record is self._record else None,
             )
         self._workspace.background(
-            partial(self._trace, record, state),
+            partial(provenance, project, record),
             lambda found: self._list(found) if record is self._record else None,
         )
-
-    def _trace(self, record: Record, state: Status) -> Provenance:
-        known = self._links
-        if known is None or known[0] is not state:
-            known = self._links = (state, Links(self._workspace.project))
-        return known[1].provenance(record)
 
     def _list(self, found: Provenance) -> None:
         self.relatives.clear()

@@ -1,6 +1,6 @@
 """The Project screen's tabs: each a table of records, with buttons for the selected ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 from operator import attrgetter
 from typing import Generic, TypeVar
@@ -108,11 +108,8 @@ def tally_columns(tally: Callable[[R], Tally]) -> list[Column[R]]:
     ]
 
 
-def marks(record: Record | RecordingBrief, **others: bool) -> list[str]:
-    """`simulated`, and the name of each other mark that holds."""
-    return [
-        name.replace("_", " ") for name, holds in {"simulated": record.simulated, **others}.items() if holds
-    ]
+def marks(record: Record | RecordingBrief, conflicts: Container[str] = ()) -> list[str]:
+    return ["simulated"] * record.simulated + ["in conflict"] * (record.key in conflicts)
 
 
 class SessionsPage(Page[Session]):
@@ -142,7 +139,9 @@ def _any_kind_columns(notes: Callable[[Record], list[str]]) -> list[Column[Recor
 class ProductsPage(Page[Record]):
     def __init__(self, workspace: Workspace) -> None:
         self._tainted: set[str] = set()
-        columns = _any_kind_columns(lambda one: marks(one, made_from_withdrawn_data=one.key in self._tainted))
+        columns = _any_kind_columns(
+            lambda one: marks(one) + ["made from withdrawn data"] * (one.key in self._tainted)
+        )
         super().__init__(workspace, "Models and tests", columns)
         self.add_buttons(self.delete_button())
 

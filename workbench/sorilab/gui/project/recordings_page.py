@@ -81,9 +81,7 @@ class RecordingsPage(Page[RecordingBrief]):
         return recording.category if recording.kind == "noise" else self.state.subject_name(recording.subject)
 
     def _flags(self, recording: RecordingBrief) -> str:
-        return ", ".join(
-            [*recording.flags, *marks(recording, in_conflict=recording.key in self.state.conflicts)]
-        )
+        return ", ".join([*recording.flags, *marks(recording, self.state.conflicts)])
 
     def _label(self) -> None:
         self.workspace.go_to("label", self._keys()[0])

@@ -1,5 +1,6 @@
 """The Project screen: the corpus at a glance, and everything that it holds."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from sorilab.gui.screen import Screen
 from sorilab.gui.widgets.buttons import Button, shortcut
 from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import column, fill, pane, row
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 
 
 class ProjectScreen(Screen):
@@ -27,7 +28,7 @@ class ProjectScreen(Screen):
         self.setAcceptDrops(True)
         self.subtitle.setText(f"{self.project.root}{'' if self.project.writable else '  (read-only)'}")
         self.state: Status | None = None
-        self._loading = self._stale = False
+        self._reader = Reader(workspace)
         self.transfers = transfers = Transfers(self, workspace)
         fill(self.header, transfers.more_button(), *transfers.import_buttons(keys=True))
 
@@ -73,11 +74,7 @@ class ProjectScreen(Screen):
         return page
 
     def refresh(self) -> None:
-        """Reads in the background, one reading at a time, however fast the project changes."""
-        self._stale = self._loading
-        if not self._loading:
-            self._loading = True
-            self.workspace.background(lambda: status(self.project), self._show, self._failed)
+        self._reader.ask(partial(status, self.project), self._show)
 
     def reveal(self, key: str) -> None:
         self.tabs.setCurrentWidget(self.recordings)
@@ -101,7 +98,7 @@ class ProjectScreen(Screen):
         )
 
     def _show(self, state: Status) -> None:
-        first, self.state, self._loading = self.state is None, state, False
+        first, self.state = self.state is None, state
         anything = state.recordings or state.subjects or self.project.trashed() or self.products.things(state)
         self._stack.setCurrentIndex(0 if anything else 1)
         self.tiles.show_state(state)
@@ -111,14 +108,9 @@ class ProjectScreen(Screen):
         if first and (damage := self.project.damaged()):
             self.workspace.notify("\n".join(damage), "warning")
         self._measurer.start()
-        if self._stale:
-            self.refresh()
 
     def _measure_disk(self) -> None:
         self.workspace.background(lambda: disk_bytes(self.project), self.tiles.show_disk_use)
-
-    def _failed(self, _error: BaseException) -> None:
-        self._loading = False
 
     def _turn_page(self) -> None:
         if self.state is not None:

@@ -53,7 +53,7 @@ class SubjectsPage(Page[Subject]):
         return list(state.subjects.values())
 
     def _notes(self, subject: Subject) -> str:
-        found = marks(subject, in_conflict=subject.key in self.state.conflicts)
+        found = marks(subject, self.state.conflicts)
         return ", ".join(filter(None, [*found, subject.language, subject.notes]))
 
     def _recordings(self) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -26,6 +27,11 @@ from sorilab.gui.widgets.text import as_html
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+# Qt asks each cell for seven roles, and looking these up each time would be most of painting.
+TEXT, ALIGNMENT, TIP = int(Role.DisplayRole), int(Role.TextAlignmentRole), int(Role.ToolTipRole)
+LEFT, RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
 
 DIGITS = re.compile(r"\d+")
 WIDEST_COLUMN = 320
@@ -42,15 +48,22 @@ class Column(Generic[T]):
     stretch: bool = False
 
     def text(self, row: T) -> str:
-        value = self.value(row)
-        return "" if value is None else self.show(value)
+        return self.texts([row])[0]
+
+    def texts(self, rows: Iterable[T]) -> list[str]:
+        return ["" if value is None else self.show(value) for value in map(self.value, rows)]
 
     def order(self, row: T) -> tuple[bool, Any]:
         """Empty cells come last, and `take 2` before `take 10`."""
         value = self.value(row)
         if isinstance(value, str):
-            return not value, DIGITS.sub(lambda digits: digits[0].zfill(12), value.casefold())
+            return not value, _natural(value)
         return value is None, 0 if value is None else value
+
+
+@lru_cache(1 << 17)
+def _natural(text: str) -> str:
+    return DIGITS.sub(lambda digits: digits[0].zfill(12), text.casefold())
 
 
 class _Rows(QAbstractTableModel):
@@ -63,25 +76,24 @@ class _Rows(QAbstractTableModel):
     def columnCount(self, parent: Index = QModelIndex()) -> int:
         return len(self.columns)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
-        if role == Role.DisplayRole:
+    def data(self, index: Index, role: int = TEXT) -> object:
+        if role == TEXT:
             return self.columns[index.column()].text(self.shown[index.row()])
-        if role == Role.TextAlignmentRole:
+        if role == ALIGNMENT:
             return self._alignment(index.column())
-        if role == Role.ToolTipRole and len(text := str(self.data(index))) > 24:
+        if role == TIP and len(text := str(self.data(index))) > 24:
             return as_html(text)
         return None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = TEXT) -> object:
         if orientation == Qt.Orientation.Vertical or section >= len(self.columns):
             return None
-        if role == Role.TextAlignmentRole:
+        if role == ALIGNMENT:
             return self._alignment(section)
-        return self.columns[section].title if role == Role.DisplayRole else None
+        return self.columns[section].title if role == TEXT else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        side = Qt.AlignmentFlag.AlignRight if self.columns[column].numeric else Qt.AlignmentFlag.AlignLeft
-        return side | Qt.AlignmentFlag.AlignVCenter
+        return RIGHT if self.columns[column].numeric else LEFT
 
 
 class Table(QTableView, Generic[T]):
@@ -99,7 +111,7 @@ class Table(QTableView, Generic[T]):
         self._key = key
         self._all: Sequence[T] = ()
         self._words: list[str] = []
-        self._texts: dict[int, str] = {}
+        self._lines: list[str] = []  # What the filter searches in each row, once it is used.
         self._selected: list[Hashable] = []
         self._refilling = False
         self._model = _Rows(self)
@@ -113,6 +125,8 @@ class Table(QTableView, Generic[T]):
         self.verticalHeader().setDefaultSectionSize(26)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
+        # With the table's own, painting the header asks every selected row whether it is selected.
+        header.setSelectionModel(QItemSelectionModel(self._model, header))
         header.setResizeContentsPrecision(30)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
@@ -140,7 +154,7 @@ class Table(QTableView, Generic[T]):
 
     def set_rows(self, rows: Sequence[T]) -> None:
         was_empty = not self._all
-        self._all, self._texts = rows, {}
+        self._all, self._lines = rows, []
         self._refill()
         header = self.horizontalHeader()
         for place in range(len(self._model.columns)):
@@ -150,8 +164,9 @@ class Table(QTableView, Generic[T]):
 
     def set_filter(self, text: str) -> None:
         """Keeps the rows that hold every word, in any column and letter case."""
-        self._words = text.casefold().split()
-        self._refill()
+        if (words := text.casefold().split()) != self._words:
+            self._words = words
+            self._refill()
 
     def selected_rows(self) -> list[T]:
         selection = self.selectionModel().selection()
@@ -192,7 +207,7 @@ class Table(QTableView, Generic[T]):
             super().keyPressEvent(event)
 
     def _refill(self) -> None:
-        rows = [row for row in self._all if self._passes(row)] if self._words else list(self._all)
+        rows = self._passing()
         header = self.horizontalHeader()
         if 0 <= header.sortIndicatorSection() < len(self._model.columns):
             descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
@@ -205,13 +220,17 @@ class Table(QTableView, Generic[T]):
         self._refilling = False
         self._note_selection()
 
-    def _passes(self, row: T) -> bool:
-        if id(row) not in self._texts:
-            self._texts[id(row)] = "\t".join(column.text(row) for column in self._model.columns).casefold()
-        return all(word in self._texts[id(row)] for word in self._words)
+    def _passing(self) -> list[T]:
+        if self._words and not self._lines:
+            cells = zip(*(column.texts(self._all) for column in self._model.columns), strict=True)
+            self._lines = list(map(str.casefold, map("\t".join, cells)))
+        places: Sequence[int] = range(len(self._all))
+        for word in self._words:
+            places = [place for place in places if word in self._lines[place]]
+        return [self._all[place] for place in places]
 
     def _select(self, keys: set[Hashable]) -> None:
-        places = [place for place, row in enumerate(self.rows) if self._key(row) in keys] if keys else []
+        places = [place for place, key in enumerate(map(self._key, self.rows)) if key in keys] if keys else []
         selection = QItemSelection()
         for _, run in groupby(enumerate(places), lambda pair: pair[1] - pair[0]):
             span = [place for _, place in run]
