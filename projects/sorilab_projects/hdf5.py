@@ -12,6 +12,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+from isal import isal_zlib
 from numpy.typing import ArrayLike, NDArray
 
 from sorilab_projects.errors import DamagedFileError, NewerFormatError, WriteError, damaged
@@ -19,7 +20,6 @@ from sorilab_projects.layout import require_space
 from sorilab_projects.records.base import FORMAT_VERSION
 
 FILTERS = {"shuffle": True, "compression": "gzip", "compression_opts": 1, "fletcher32": True}
-READ_CACHE_BYTES = 16 << 20
 
 
 @contextmanager
@@ -42,7 +42,7 @@ def readable(path: Path) -> Iterator[None]:
     """Turns whatever HDF5 makes of a damaged file into a message that names it."""
     try:
         yield
-    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
+    except (OSError, KeyError, ValueError, RuntimeError, TypeError, isal_zlib.error) as error:
         raise damaged(path) from error
 
 
@@ -50,7 +50,7 @@ def open_file(path: Path) -> h5py.Group:
     """The root of a file, or the group that stands for it in a pack. Close it through its `file`."""
     real = file_on_disk(path)
     with readable(path):
-        root = h5py.File(real, "r", locking=False, rdcc_nbytes=READ_CACHE_BYTES)
+        root = h5py.File(real, "r", locking=False)
         if real != path:
             root = root[path.relative_to(real).as_posix()]
         version = int(root.attrs.get("format_version", root.file.attrs["format_version"]))

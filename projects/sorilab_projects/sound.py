@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from sorilab_projects.chunks import ChunkedColumns
+from sorilab_projects.chunks import ChunkedColumns, ColumnReader
 from sorilab_projects.hdf5 import open_file, readable, set_text
 from sorilab_projects.layout import require_space
 
@@ -87,12 +87,14 @@ class Sound:
         root = open_file(path)
         self._file = root.file
         with readable(path):
-            self._samples = root["samples"]
-            self.samples: int = self._samples.shape[0]
-            self.channels: int = self._samples.shape[1]
-            self.dtype: np.dtype[Any] = self._samples.dtype
+            samples = root["samples"]
+            self.samples: int = samples.shape[0]
+            self.channels: int = samples.shape[1]
+            self.dtype: np.dtype[Any] = samples.dtype
+            self._samples = ColumnReader(samples)
             self._peaks = {
-                int(stride): (level["min"], level["max"]) for stride, level in root.get("peaks", {}).items()
+                int(stride): (ColumnReader(level["min"]), ColumnReader(level["max"]))
+                for stride, level in root.get("peaks", {}).items()
             }
 
     def __enter__(self) -> Self:
@@ -106,13 +108,9 @@ class Sound:
 
     def read(self, start: int = 0, stop: int | None = None, columns: Sequence[int] | None = None) -> Samples:
         """(samples, channels) exactly as stored. The span is cut to what exists."""
-        start, stop = self._clip(start, stop)
         wanted = range(self.channels) if columns is None else columns
-        block = np.empty((stop - start, len(wanted)), self.dtype)
         with readable(self._path):
-            for place, column in enumerate(wanted):
-                block[:, place : place + 1] = self._samples[start:stop, column : column + 1]
-        return block
+            return self._samples.read(*self._clip(start, stop), wanted)
 
     def floats(
         self, start: int = 0, stop: int | None = None, columns: Sequence[int] | None = None
@@ -135,13 +133,13 @@ class Sound:
         start, stop = self._clip(start, stop)
         wanted = max((stop - start) // bins, 1)
         stride = max((stride for stride in self._peaks if stride <= wanted), default=1)
-        rows = slice(start // stride, -(-stop // stride))
+        first, last = start // stride, -(-stop // stride)
         with readable(self._path):
             levels = self._peaks.get(stride, (self._samples,))
-            extremes = [level[rows, column : column + 1].ravel() for level in levels]
+            extremes = [level.read(first, last, [column])[:, 0] for level in levels]
         starts = np.arange(0, len(extremes[0]), wanted // stride)
         lows, highs = np.minimum.reduceat(extremes[0], starts), np.maximum.reduceat(extremes[-1], starts)
-        return (starts + rows.start) * stride, to_floats(lows), to_floats(highs)
+        return (starts + first) * stride, to_floats(lows), to_floats(highs)
 
     def _clip(self, start: int, stop: int | None) -> tuple[int, int]:
         start = min(max(start, 0), self.samples)
