@@ -1,10 +1,21 @@
 """Clocks, and the rows that set a figure beside its peer and its goal."""
 
+import multiprocessing
 import subprocess
 import sys
 import time
+from collections import namedtuple
+from concurrent.futures import ProcessPoolExecutor
 
 SORILAB = (sys.executable, "-m", "sorilab")
+Cost = namedtuple("Cost", "cpu_s peak_mb wall_s")
+STARTER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(sum(used[:2]), used.ru_maxrss / 1024, time.perf_counter() - start)
+"""
 
 
 def timed(work, *arguments, **options):
@@ -17,11 +28,20 @@ def cpu_s(work, *arguments, **options):
     return timed(work, *arguments, **options)[1]
 
 
+def command_cost(*command, **options):
+    """A whole command's times and peak memory. Its parent's memory counts, so that is a small process."""
+    printed = subprocess.check_output([sys.executable, "-c", STARTER, *map(str, command)], **options)
+    return Cost(*map(float, printed.split()))
+
+
 def seconds(*command, **options):
-    """A whole command by the wall clock."""
-    start = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL, **options)
-    return time.perf_counter() - start
+    return command_cost(*command, **options).wall_s
+
+
+def apart(work, *arguments):
+    """Runs in a fresh process, which has imported and cached nothing yet."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
 
 
 def best_of(runs, *measures):

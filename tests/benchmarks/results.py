@@ -1,19 +1,16 @@
-"""Coverage of the intervals on simulated tests, and the whole commands' time beside a pandas script.
+"""Coverage of the intervals on simulated tests, and the whole commands beside a pandas script."""
 
-Needs SORILAB_TEST_DATA, and pandas for the peer. `speed` or `coverage` as an argument runs that half.
-"""
-
-import os
-import subprocess
 import sys
 import tempfile
+from itertools import count
 from pathlib import Path
 
 from sorilab_projects import Project
+from tests.benchmarks.corpora import data
+from tests.benchmarks.measuring import SORILAB, alone, best_of, command_cost, versus
 from tests.listening.analysis import simulation
 
 RUNS = 4000
-SORILAB = [sys.executable, str(Path(__file__).parents[2] / "main.py")]
 # What a lab writes today. It treats votes as independent, and neither checks nor stores them.
 PANDAS = """
 import itertools, sys
@@ -26,37 +23,40 @@ print([scipy.stats.ttest_ind(a, b).pvalue for a, b in itertools.combinations(gro
 
 
 def coverage():
-    print(f"Simulated, {RUNS} tests each: coverage, false findings; the same for the naive interval")
+    headings = ("95 % interval covers", "False findings", "Naive covers", "Naive false findings")
     for name, design in simulation.DESIGNS.items():
-        print(f"{name:20}", *(f"{100 * rate:5.1f} %" for rate in simulation.rates(design, RUNS, seed=1)))
-
-
-def cost(*command):
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return f"{usage.ru_utime + usage.ru_stime:.2f} s, {usage.ru_maxrss // 1024} MB"
+        rates = simulation.rates(design, RUNS, seed=1)
+        met = 0.93 <= rates[0] <= 0.97
+        yield {
+            "Design (simulated)": name,
+            **{heading: f"{100 * rate:.1f} %" for heading, rate in zip(headings, rates, strict=True)},
+            "Goal": "93 to 97 %" + ", **missed**" * (not met),
+        }
 
 
 def speed():
-    source = Path(os.environ["SORILAB_TEST_DATA"]) / "ratings" / "vcc2018_ratings.csv"
-    header, *rows = source.read_text().splitlines()
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Project.create(Path(scratch) / "project").root
-        for times in (1, 10):
-            name, path = f"x{times}", Path(scratch) / f"x{times}.csv"
-            with path.open("w") as file:  # Each copy has listeners of its own.
-                print(header, file=file)
-                for copy in range(times):
-                    print(*(row.replace(",R", f",{copy}R") for row in rows), sep="\n", file=file)
-            print(f"{len(rows) * times:,} votes: CPU time and peak memory")
-            print("  listen import ", cost(*SORILAB, "listen", "import", root, path))
-            print("  listen results", cost(*SORILAB, "listen", "results", root, name, "--json"))
-            print("  listen export ", cost(*SORILAB, "listen", "export", root, name, Path(scratch) / name))
-            print("  pandas        ", cost(sys.executable, "-c", PANDAS, path))
+    header, *rows = (data() / "ratings" / "vcc2018_ratings.csv").read_text().splitlines()
+    for copies in (1, 10):
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, "votes.csv")
+            # Each copy has listeners of its own.
+            copied = (row.replace(",R", f",{copy}R") for copy in range(copies) for row in rows)
+            path.write_text("\n".join([header, *copied]))
+            yield from _commands(path, f"{len(rows) * copies:,} votes")
 
 
-if __name__ == "__main__":
-    for half in (speed, coverage):
-        if half.__name__ in sys.argv or len(sys.argv) == 1:
-            half()
+def _commands(path, votes):
+    root, names = Project.create(path.with_name("project")).root, count()
+    importing, results, peer = best_of(
+        3,
+        lambda: command_cost(*SORILAB, "listen", "import", root, path, "--name", next(names)),
+        lambda: command_cost(*SORILAB, "listen", "results", root, "0", "--json"),
+        lambda: command_cost(sys.executable, "-c", PANDAS, path),
+    )
+    yield versus(f"`listen import`, {votes}", importing.cpu_s, "pandas", peer.cpu_s, at_least=2)
+    yield versus(f"`listen results`, {votes}", results.cpu_s, "pandas", peer.cpu_s, at_least=2)
+    yield versus(
+        "Peak memory of the two", max(importing.peak_mb, results.peak_mb), "pandas", peer.peak_mb, "MB"
+    )
+    export = command_cost(*SORILAB, "listen", "export", root, "0", path.with_name("report"))
+    yield alone(f"`listen export`, {votes}", export.cpu_s, "s")

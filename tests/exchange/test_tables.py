@@ -113,7 +113,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
         sheet.append(row)
     book.save(path)
     table = read_table(path, COLUMNS)
-    assert (table.texts("name"), table.texts("start_s"), table.row_numbers) == (
+    assert (table.texts("name"), table.texts("start_s"), list(table.row_numbers)) == (
         ["7", "b"],
         ["0.3", "x"],
         [4, 6],

@@ -76,13 +76,13 @@ def _planned(listeners, sentences, conditions, blocks):
 
 
 DESIGNS = {
-    "crossed": crossed,
-    "missing cells": missing_cells,
-    "Latin square": latin_square,
-    "blocks with noises": in_noises,
-    "own items": own_items,
-    "own listeners": own_listeners,
-    "uneven crowd": uneven_crowd,
+    "20 listeners × 20 sentences": crossed,
+    "The same, 40 % of the cells missing": missing_cells,
+    "Latin square: 4 systems, 20 × 40": latin_square,
+    "The builder's 4 blocks: 3 SNRs, 20 × 12": in_noises,
+    "30 own items for each system, 4 votes an item": own_items,
+    "10 own listeners for each system": own_listeners,
+    "30 × 30, most votes by a few listeners": uneven_crowd,
 }
 
 

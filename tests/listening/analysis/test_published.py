@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from sorilab.exchange.votes.reading import read_votes
+from sorilab.factors import means_by, some_row
 from sorilab.listening.analysis.bradley_terry import strengths, win_counts
-from sorilab.listening.analysis.factors import means_by, some_row
 from sorilab.listening.analysis.importing import import_votes
 from sorilab.listening.analysis.results import listen_results
 from tests.listening.analysis.tables import by_system, results_of

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
+from sorilab.factors import joint_codes
 from sorilab.listening.analysis.bradley_terry import strengths
-from sorilab.listening.analysis.factors import joint_codes
 from sorilab.listening.analysis.power import detectable_difference
 from sorilab.listening.analysis.random_effects import Design, RandomEffects, holm
 from tests.listening.analysis import simulation

@@ -3,14 +3,18 @@
 import gc
 import os
 
+# Nothing that importing makes is garbage, and searching every 700 objects for some is a tenth of the start.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main() -> int:
-    # Nothing that importing makes is garbage, and searching it for some is a tenth of the start.
-    gc.disable()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Else pydantic reads the entry points of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     from sorilab.cli.dispatch import run_command
 
     gc.freeze()
-    gc.enable()
-    return run_command()
+    try:
+        return run_command()
+    finally:
+        gc.freeze()  # Or the interpreter searches every module once more as it ends.

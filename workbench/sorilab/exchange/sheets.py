@@ -47,11 +47,12 @@ def read_sheets(path: Path) -> list[Sheet]:
         return _workbook_sheets(path)
     if path.suffix.lower() in (".xls", ".ods", ".numbers", ".cell"):
         raise SorilabError(f"{path.name} is a kind of workbook that is not read. Save it as .xlsx or CSV.")
-    lines = io.StringIO(read_text(path)).readlines()
-    return [Sheet(partial(_text_rows, path, lines, mark), separator=mark) for mark in SEPARATORS]
+    content = read_text(path).encode()
+    return [Sheet(partial(_text_rows, path, content, mark), separator=mark) for mark in SEPARATORS]
 
 
-def _text_rows(path: Path, lines: list[str], separator: str) -> Iterator[list[str]]:
+def _text_rows(path: Path, content: bytes, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="\n")
     # Without `strict`, one stray quotation mark would swallow every row below it.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     read = 0

@@ -6,19 +6,20 @@ separator and the order of the columns do not matter. Rows are numbered as a spr
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sorilab.exchange.csv_writer import FORMULA_STARTS
 from sorilab.exchange.numbers import column_values
 from sorilab.exchange.sheets import Sheet, read_sheets
+from sorilab.factors import Codes, Factor, Floats
 from sorilab_projects.errors import SorilabError
 
 MAX_ROWS = 2_000_000
@@ -47,9 +48,9 @@ class Table:
     header_row: int
     positions: dict[str, int]
     """Where each column that was asked for and found stands in the header."""
-    cells: list[list[str]]
-    """By column, then by row."""
-    row_numbers: list[int]
+    cells: list[Factor]
+    """By column. Most cells repeat, so each text is tidied and read as a number only once."""
+    row_numbers: Codes
     separator: str
 
     def __len__(self) -> int:
@@ -66,25 +67,30 @@ class Table:
         """An error to raise about the row at `index`, naming the file and the row."""
         return SorilabError(f"{self.path.name}, row {self.row_numbers[index]}: {problem}")
 
-    def texts(self, column: str | int) -> list[str]:
+    def names(self, column: str | int) -> Factor:
         """The column's cells without spaces around them. A column that is not there is all empty."""
         if isinstance(column, str) and column not in self:
-            return [""] * len(self)
-        cells = self.cells[self._position(column)]
-        tidy = {cell: _tidy(cell) for cell in set(cells)}
-        return [tidy[cell] for cell in cells]
+            return Factor.of_one("", len(self))
+        return self.cells[self._position(column)]
 
-    def numbers(self, column: str | int, *, blanks: bool = False) -> NDArray[np.float64]:
-        """The column's finite numbers. With `blanks`, an empty cell or `n/a` gives NaN."""
-        texts = self.texts(column)
-        values = column_values(dict.fromkeys(texts), self.separator)
-        for text, meanings in values.items():
-            if blanks and text.casefold() in NO_VALUE:
-                meanings.append(np.nan)
-            elif len(meanings) != 1:
-                name = self.header[self._position(column)]
-                raise self.error(texts.index(text), _not_one_number(name, text, meanings))
-        return np.array([values[text][0] for text in texts], dtype=np.float64)
+    def texts(self, column: str | int) -> list[str]:
+        return self.names(column).texts()
+
+    def numbers(self, column: str | int, *, blanks: bool = False, unit: str = "") -> Floats:
+        """The column's finite numbers. With `blanks`, an empty cell or `n/a` gives NaN.
+
+        `unit` is a pattern for what may stand in a cell and is no part of its number.
+        """
+        position = self._position(column)
+        cells = self.cells[position]
+        texts = [re.sub(unit, "", name) for name in cells.names] if unit else cells.names
+        values = column_values(texts, self.separator)
+        meanings = [[np.nan] if blanks and text.casefold() in NO_VALUE else values[text] for text in texts]
+        if (unclear := np.array([len(some) != 1 for some in meanings], dtype=bool)[cells.codes]).any():
+            index = int(unclear.argmax())
+            code = cells.codes[index]
+            raise self.error(index, _not_one_number(self.header[position], texts[code], meanings[code]))
+        return np.array([some[0] for some in meanings], dtype=np.float64)[cells.codes]
 
     def _position(self, column: str | int) -> int:
         if isinstance(column, int):
@@ -128,30 +134,44 @@ def read_table(
     for position in header.positions.values():
         if header.names.count(name := header.names[position]) > 1:
             raise SorilabError(f'{path.name}, row {header.row}: two columns are called "{name}". Rename one.')
-    width = len(header.names)
-    # One flat list, since half a million lists of rows cost more in garbage collection than in parsing.
-    flat: list[str] = []
-    row_numbers, separator = [], header.sheet.separator
-    rows = islice(header.sheet.rows(), header.row - 1, None)
-    header_cells = next(rows)
-    for number, row in enumerate(rows, header.row + 1):
-        if number > MAX_ROWS:
-            raise SorilabError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it.")
-        if not "".join(row).strip() or row == header_cells:  # files joined end to end repeat the header
-            continue
-        if len(row) != width:
-            if separator and "".join(row[width:]).strip():
-                raise SorilabError(
-                    f"{path.name}, row {number} has more cells than the header, which has {width}. "
-                    f"Put quotes around any cell that holds {separator!r}."
-                )
-            row = (row + [""] * width)[:width]
-        flat += row
-        row_numbers.append(number)
-    cells = [flat[at::width] for at in range(width)]
-    table = Table(path, header.names, header.row, header.positions, cells, row_numbers, separator)
+    cells, row_numbers = _body(path, header)
+    table = Table(
+        path, header.names, header.row, header.positions, cells, row_numbers, header.sheet.separator
+    )
     table.require(*required)
     return table
+
+
+def _body(path: Path, header: _Header) -> tuple[list[Factor], Codes]:
+    """The columns below the header, and the numbers of their rows."""
+    width, separator = len(header.names), header.sheet.separator
+    rows = islice(header.sheet.rows(), header.row - 1, None)
+    skipped = []
+
+    def even(index: int, row: list[str]) -> list[str]:
+        if separator and "".join(row[width:]).strip():
+            raise SorilabError(
+                f"{path.name}, row {header.row + index} has more cells than the header, which has {width}. "
+                f"Put quotes around any cell that holds {separator!r}."
+            )
+        if "".join(row).strip():
+            return (row + [""] * width)[:width]
+        skipped.append(index)
+        return []
+
+    code_of: dict[str, int] = defaultdict(count().__next__)
+    filled = (row if len(row) == width else even(at, row) for at, row in enumerate(islice(rows, MAX_ROWS)))
+    codes = np.fromiter(map(code_of.__getitem__, chain.from_iterable(filled)), np.intp)
+    if next(rows, None) is not None:
+        raise SorilabError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it.")
+    tidied = list(map(_tidy, code_of))
+    cells = Factor.of(tidied, list(dict.fromkeys(tidied)))
+    columns = [cells[codes[at::width]] for at in range(width)]
+    blank = np.logical_and.reduce([column.among("") for column in columns])
+    # Files that were joined end to end repeat the header.
+    kept = ~blank & np.logical_or.reduce([column.codes != column.codes[0] for column in columns])
+    numbers = header.row + np.delete(np.arange(len(kept) + len(skipped)), skipped)
+    return [column[kept].in_use() for column in columns], numbers[kept]
 
 
 def _find_header(path: Path, spellings: dict[str, list[str]], sheet_name: str) -> _Header:

@@ -1,5 +1,6 @@
 """Where the votes stand in a table: in one column, in one for each listener, or as winners and losers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from sorilab.exchange.numbers import readings
 from sorilab.exchange.tables import NO_VALUE, Table, plain_name
-from sorilab.listening.analysis.factors import Floats
+from sorilab.factors import Factor, Floats
 from sorilab_projects.records.listening import Method
 
 
@@ -58,57 +59,10 @@ COLUMNS = {
 MEASURES = ("PESQ", "POLQA", "STOI", "ESTOI", "SI-SDR", "LSD", "MCD", "ViSQOL", "DNSMOS", "NISQA", "UTMOS")
 P835_QUESTIONS = {"sig": "signal", "bak": "background", "ovrl": "overall"}
 # What stands beside the listeners' columns in a wide table, and is no listener.
-SUMMARIES = frozenset(
-    [
-        "mean",
-        "average",
-        "avg",
-        "mos",
-        "dmos",
-        "median",
-        "sd",
-        "std",
-        "stdev",
-        "stddev",
-        "var",
-        "variance",
-        "se",
-        "sem",
-        "ci",
-        "ci95",
-        "95ci",
-        "sum",
-        "total",
-        "min",
-        "max",
-        "count",
-        "n",
-        "no",
-        "nr",
-        "id",
-        "index",
-        "row",
-        "unnamed0",
-        "order",
-        "duration",
-        "comment",
-        "comments",
-        "note",
-        "notes",
-        "talker",
-        "speaker",
-        "sex",
-        "gender",
-        "age",
-        "date",
-        "time",
-        "timestamp",
-        "평균",
-        "표준편차",
-        "합계",
-        "번호",
-        "비고",
-    ]
+SUMMARIES = re.compile(
+    "mean|average|avg|d?mos|median|sd|std|stdd?ev|var|variance|sem?|ci|ci95|95ci|sum|total|min|max|count|"
+    "n|no|nr|id|index|row|unnamed0|order|duration|comments?|notes?|talker|speaker|sex|gender|age|"
+    "date|time|timestamp|평균|표준편차|합계|번호|비고"
 )
 TIES = frozenset({"tie", "same", "equal", "none", "nopreference", "neither", "np"})
 
@@ -121,7 +75,7 @@ class Strip(NamedTuple):
     """
 
     scores: Floats
-    names: Mapping[str, str | Sequence[str]]
+    names: Mapping[str, str | Factor]
 
 
 class Layout(NamedTuple):
@@ -137,7 +91,7 @@ def layout_of(table: Table, *, needs_item: bool) -> Layout:
     item = ["item"] * needs_item
     if "winner" in table and "loser" in table:
         table.require("listener", *item)
-        sides = {"system": table.texts("winner"), "versus": table.texts("loser")}
+        sides = {"system": table.names("winner"), "versus": table.names("loser")}
         return Layout([Strip(np.ones(len(table)), sides)], "ab")
     if "system_a" in table and "system_b" in table and "system" not in table and _choice_column(table):
         table.require("listener", *item)
@@ -177,14 +131,15 @@ def _choices(table: Table) -> Layout:
             scores.append(meanings[plain_name(choice)])
         else:
             raise table.error(index, f'the choice "{choice[:60]}" is not A, B, tie, "{a}" or "{b}".')
-    return Layout([Strip(np.array(scores, dtype=float), {"system": first, "versus": second})], "ab")
+    sides = {"system": table.names("system_a"), "versus": table.names("system_b")}
+    return Layout([Strip(np.array(scores, dtype=float), sides)], "ab")
 
 
 def _wide(table: Table) -> Layout | None:
     """One column for each listener, or for each system, whichever the header does not name."""
     across = [role for role in ("listener", "system") if role not in table]
     summary = {table.positions.get("score", -1)} & {
-        at for at, name in enumerate(table.header) if plain_name(name) in SUMMARIES
+        at for at, name in enumerate(table.header) if SUMMARIES.fullmatch(plain_name(name))
     }
     if len(across) != 1 or ("score" in table and not summary):
         return None
@@ -193,10 +148,10 @@ def _wide(table: Table) -> Layout | None:
     taken = {table.positions[role] for role in (*roles, *MEASURES) if role in table}
     strips, skipped = [], []
     for at, name in enumerate(table.header):
-        cells = {cell for cell in table.texts(at) if cell.casefold() not in NO_VALUE}
+        cells = {cell for cell in table.names(at).names if cell.casefold() not in NO_VALUE}
         if at in taken or not cells:
             continue
-        if plain_name(name) and plain_name(name) not in SUMMARIES and any(map(readings, cells)):
+        if plain_name(name) and not SUMMARIES.fullmatch(plain_name(name)) and any(map(readings, cells)):
             strips.append(Strip(table.numbers(at, blanks=True), {across[0]: name}))
         else:
             skipped.append(name or f"column {at + 1}")

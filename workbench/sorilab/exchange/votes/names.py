@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sorilab.listening.analysis.factors import Factor
+from sorilab.factors import Factor
 from sorilab.listening.analysis.votes import VoteTable
 from sorilab.wording import listed
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from sorilab.exchange.tables import MissingColumnError, Table, read_table
 from sorilab.exchange.votes import layouts, webmushra
 from sorilab.exchange.votes.layouts import MEASURES, P835_QUESTIONS, Layout
 from sorilab.exchange.votes.names import EMAIL, as_codes, spelling_key, with_one_spelling
-from sorilab.listening.analysis.factors import Codes, Factor, Floats, Mask, natural_order
+from sorilab.factors import Codes, Factor, Floats, Mask, natural_order
 from sorilab.listening.analysis.votes import NAME_COLUMNS, PAIRED_METHODS, VoteTable
 from sorilab.listening.methods import METHODS
 from sorilab.wording import counted, listed
@@ -117,20 +116,20 @@ def _read(path: Path, columns: Mapping[str, str], sheet: str) -> tuple[Table, La
 
 def _names(table: Table, layout: Layout, kept: list[Codes], role: str) -> Factor:
     """One of the name columns, for each vote of each strip in turn."""
-    column, names = table.texts(role), []
+    parts = []
     for strip, rows in zip(layout.strips, kept, strict=True):
-        given = strip.names.get(role, column)
-        if isinstance(given, str):
-            names += [given] * len(rows)
-        else:
-            names += given if len(rows) == len(given) else [given[row] for row in rows.tolist()]
-    factor = Factor.of(names)
-    return factor.renamed([UNPRINTABLE.sub(" ", name).strip() for name in factor.names])
+        given = strip.names.get(role) or table.names(role)
+        parts.append(Factor.of_one(given, len(rows)) if isinstance(given, str) else given[rows])
+    starts = np.cumsum([0, *(len(part.names) for part in parts)])
+    codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=False)])
+    factor = Factor([name for part in parts for name in part.names], codes).in_use()
+    printable = {name: UNPRINTABLE.sub(" ", name).strip() for name in set(factor.names)}
+    return factor.renamed([printable[name] for name in factor.names])
 
 
 def _blank_rows(table: Table, rows: Codes) -> list[str]:
     blank = np.flatnonzero(np.bincount(rows, minlength=len(table)) == 0)
-    numbers = listed((table.row_numbers[at] for at in blank), 10)
+    numbers = listed(table.row_numbers[blank].tolist(), 10)
     return [f"Skipped {counted(len(blank), 'row')} without a score: {numbers}."] if len(blank) else []
 
 
@@ -157,16 +156,13 @@ def _snrs_db(table: Table) -> Floats:
     """`5 dB` is 5, and `clean` has no SNR."""
     if "snr_db" not in table:
         return np.full(len(table), np.nan)
-    unit = re.compile(r"(?i)\s*dB$|^(clean|\+?inf|∞)$")
-    cells, at = list(table.cells), table.positions["snr_db"]
-    cells[at] = [unit.sub("", text) for text in table.texts(at)]
-    return replace(table, cells=cells).numbers(at, blanks=True)
+    return table.numbers("snr_db", blanks=True, unit=r"(?i)\s*dB$|^(clean|\+?inf|∞)$")
 
 
 def _flags(table: Table, column: str, *, default: bool) -> Mask:
     if column not in table:
         return np.full(len(table), default)
-    answers = Factor.of(table.texts(column))
+    answers = table.names(column)
     words = [spelling_key(name) for name in answers.names]
     for name, word in zip(answers.names, words, strict=True):
         if word and word not in YES | NO:

@@ -10,7 +10,7 @@ from sorilab.exchange.tables import Table, plain_name
 from sorilab.exchange.votes import layouts
 from sorilab.exchange.votes.layouts import Layout, Strip
 from sorilab.exchange.votes.names import as_codes
-from sorilab.listening.analysis.factors import Floats
+from sorilab.factors import Factor, Floats
 
 MARK = "session_test_id"
 RESULTS = (
@@ -54,7 +54,7 @@ def webmushra_layout(table: Table) -> Layout:
     table.require(column)
     items, systems = table.texts("trial_id"), table.texts(column)
     listeners, note = _listeners(table, list(zip(items, systems, strict=True)))
-    names = {"listener": listeners, "item": items, "system": systems}
+    names = {"listener": Factor.of(listeners), "item": table.names("trial_id"), "system": table.names(column)}
     return layout._replace(
         strips=[strip._replace(names={**names, **strip.names}) for strip in layout.strips],
         notes=[note],

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorilab.listening.analysis.factors import Codes, Floats, Mask, means_by, some_row
+from sorilab.factors import Codes, Floats, Mask
 from sorilab.listening.analysis.votes import VoteTable
 
 TOLERANCE = 1e-8
@@ -43,9 +43,9 @@ def strengths(wins: Floats) -> Floats:
 
 def win_counts(votes: VoteTable) -> Floats:
     """(systems, systems) from scores of -1, 0 and +1. A tie is half a win for each side."""
-    rows = some_row(votes.cell)
+    rows = votes.cell_rows
     system, versus = votes.system.codes[rows], votes.versus.codes[rows]
-    won = (means_by(votes.score, votes.cell) + 1) / 2
+    won = (votes.cell_scores + 1) / 2
     wins = np.zeros((len(votes.system.names),) * 2)
     np.add.at(wins, (system, versus), won)
     np.add.at(wins, (versus, system), 1 - won)

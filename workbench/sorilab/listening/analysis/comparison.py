@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sorilab.listening.analysis.factors import Codes, Floats, Mask, joint_codes, levels_in, means_by, some_row
+from sorilab.factors import Codes, Floats, Mask, joint_codes, levels_in, means_by, some_row
 from sorilab.listening.analysis.power import ALPHA
 from sorilab.listening.analysis.random_effects import Design, Estimates, RandomEffects, holm
 from sorilab.listening.analysis.votes import PAIRED_METHODS, VoteTable, turned
@@ -126,7 +126,7 @@ class _Fit(NamedTuple):
 
 
 def _fit(votes: VoteTable, group: Codes, test: ListeningTest) -> _Fit:
-    rows, score = some_row(votes.cell), means_by(votes.score, votes.cell)
+    rows, score = votes.cell_rows, votes.cell_scores
     columns = (votes.listener.codes, votes.item.codes, votes.condition)
     design = Design(group[rows], *(joint_codes(column[rows]) for column in columns))
     cells = np.bincount(design.group)

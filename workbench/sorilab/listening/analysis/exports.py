@@ -10,8 +10,8 @@ from typing import Literal
 
 from sorilab.exchange.csv_writer import write_csv
 from sorilab.exchange.file_names import safe_stem
+from sorilab.factors import Floats
 from sorilab.listening.analysis.drawing import draw
-from sorilab.listening.analysis.factors import Floats
 from sorilab.listening.analysis.latex import latex_table
 from sorilab.listening.analysis.objective import measurable, measure_stimuli
 from sorilab.listening.analysis.overview import Overview, overview

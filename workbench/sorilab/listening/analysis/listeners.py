@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from sorilab.listening.analysis.factors import Codes, Floats, means_by, some_row
+from sorilab.factors import Codes, Floats, joint_codes, means_by
 from sorilab.listening.analysis.votes import VoteTable
 
 MIN_VOTES = 10
@@ -24,37 +25,46 @@ class Habits(NamedTuple):
 def habits(votes: VoteTable) -> Habits:
     """Estimates quality and the listeners' habits in turn, as P.913 does."""
     size = len(votes.listener.names)
-    rows = some_row(votes.cell)
-    shared = np.bincount(votes.clip[rows])[votes.clip[rows]] > 1
-    score = means_by(votes.score, votes.cell)[shared]
-    listener, clip = votes.listener.codes[rows][shared], votes.clip[rows][shared]
+    rows = votes.cell_rows
+    clip = votes.clip[rows]
+    shared = (np.bincount(clip) > 1)[clip]
+    score = votes.cell_scores[shared]
+    listener, clip = votes.listener.codes[rows[shared]], joint_codes(clip[shared])
     enough = np.bincount(listener, minlength=size) >= MIN_VOTES
     if not enough.any():
         return Habits(*np.full((3, size), np.nan))
-    others = (np.bincount(clip, score)[clip] - score) / (np.bincount(clip)[clip] - 1)
+    others = (np.bincount(clip, score)[clip] - score) / (np.bincount(clip) - 1)[clip]
     found = *_alternate(score, listener, clip, size), correlations(score, others, listener, size)
     return Habits(*(np.where(enough, values, np.nan) for values in found))
 
 
 def _alternate(score: Floats, listener: Codes, clip: Codes, size: int) -> tuple[Floats, Floats]:
-    counts = np.bincount(listener, minlength=size)
-    bias, variance, trust = np.zeros(size), np.zeros(size), np.ones(size)
+    """Each listener's bias and inconsistency. Every sum is a product with a (clips, listeners) matrix."""
+    tolerance = TOLERANCE * score.std()
+    score = score - means_by(score, clip)[clip]  # or the sums of squares would cancel
+    scores = csr_array(
+        (score, (clip.astype(np.int32), listener.astype(np.int32))), shape=(clip.max() + 1, size)
+    )
+    voted = csr_array((np.ones(len(score)), scores.indices, scores.indptr), scores.shape)
+    counts, sums, own_squares = (np.bincount(listener, values, size) for values in (None, score, score**2))
+    bias, spread, trust = np.zeros(size), np.zeros(size), np.ones(size)
     for _ in range(MAX_ITERATIONS):
-        share = trust[listener] / np.bincount(clip, trust[listener])[clip]
-        departure = score - np.bincount(clip, share * (score - bias[listener]))[clip]
-        previous = np.concatenate([bias, np.sqrt(variance)])
-        bias = means_by(departure, listener, size)
-        squares = np.bincount(listener, (departure - bias[listener]) ** 2, size)
+        weight = 1 / (voted @ trust)
+        quality = weight * (scores @ trust - voted @ (trust * bias))
+        previous = np.concatenate([bias, spread])
+        bias = (sums - voted.T @ quality) / np.maximum(counts, 1)
+        squares = own_squares - 2 * (scores.T @ quality) + voted.T @ quality**2 - counts * bias**2
+        squares = np.maximum(squares, 0)
         bias -= bias[counts > 0].mean()
         # A vote pulls its clip's quality towards itself, which hides that share of its noise.
-        freedom = np.bincount(listener, 1 - share, size)
-        variance = squares / np.maximum(freedom, 1e-9)
+        freedom = counts - trust * (voted.T @ weight)
+        spread = np.sqrt(squares / np.maximum(freedom, 1e-9))
         # Unless it starts from the panel's spread, a lucky listener's weight grows without bound.
         panel = squares.sum() / freedom.sum() + 1e-12
         trust = (freedom + MIN_VOTES) / (squares + MIN_VOTES * panel)
-        if np.abs(np.concatenate([bias, np.sqrt(variance)]) - previous).max() <= TOLERANCE * score.std():
+        if np.abs(np.concatenate([bias, spread]) - previous).max() <= tolerance:
             break
-    return bias, np.sqrt(variance)
+    return bias, spread
 
 
 def correlations(x: Floats, y: Floats, group: Codes, size: int) -> Floats:

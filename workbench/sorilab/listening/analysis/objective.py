@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorilab.listening.analysis.factors import Factor, Floats, joint_codes, means_by, some_row
+from sorilab.factors import Factor, Floats, joint_codes, means_by, some_row
 from sorilab.listening.analysis.listeners import correlations
 from sorilab.listening.analysis.votes import PAIRED_METHODS, VoteTable
 from sorilab.listening.tests import find_test
@@ -120,8 +120,8 @@ def agreements(votes: VoteTable) -> list[Agreement]:
     for title, values in votes.measures.items():
         if not (measured := votes[~np.isnan(values)]):
             continue
-        cells = some_row(measured.cell)
-        score = means_by(means_by(measured.score, measured.cell), measured.clip[cells])
+        cells = measured.cell_rows
+        score = means_by(measured.cell_scores, measured.clip[cells])
         value = means_by(measured.measures[title], measured.clip)
         group = joint_codes(measured.system.codes, measured.condition)
         of_clip, examples = group[some_row(measured.clip)], measured[some_row(group)]

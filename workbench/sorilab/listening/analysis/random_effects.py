@@ -22,7 +22,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import stdtr, stdtrit
 
-from sorilab.listening.analysis.factors import Codes, Floats, joint_codes, levels_in, means_by, some_row
+from sorilab.factors import Codes, Floats, joint_codes, levels_in, means_by, some_row
 from sorilab.listening.analysis.power import ALPHA
 
 TINY = 1e-12
@@ -63,6 +63,23 @@ class _Products(NamedTuple):
     shares: Floats
 
 
+class _Grouping:
+    """The votes by listener, by sentence or by cell, as the entries of a (levels, groups) matrix."""
+
+    def __init__(self, level: Codes, group: Codes, counts: Codes) -> None:
+        self._entry, self._counts = joint_codes(level, group), counts
+        rows = some_row(self._entry)
+        self._places = group[rows], np.concatenate([[0], np.bincount(level[rows]).cumsum()])
+        self._shares = self._product(None)
+
+    def products(self, residual: Floats) -> _Products:
+        return _Products(self._product(residual), self._shares)
+
+    def _product(self, values: Floats | None) -> Floats:
+        sums = csr_array((np.bincount(self._entry, values).astype(float, copy=False), *self._places))
+        return np.asarray((sums.T @ sums).toarray() / np.outer(self._counts, self._counts))
+
+
 class RandomEffects:
     """The means of groups of scores, and the differences between them.
 
@@ -77,6 +94,8 @@ class RandomEffects:
         self._step = step
         self._cell = joint_codes(design.listener, design.sentence)
         self._residual = score - _fixed_effects(score, design, self._mean)
+        levels = design.listener, design.sentence, self._cell
+        self._groupings = [_Grouping(level, design.group, self._counts) for level in levels]
 
     def means(self) -> Estimates:
         groups = np.arange(len(self._mean))
@@ -95,12 +114,6 @@ class RandomEffects:
         rest = self._residual - leniency - difficulty
         return self._contrasts(first, second, 1.0, rest + leniency, rest + difficulty, rest)
 
-    def _products(self, residual: Floats, level: Codes) -> _Products:
-        group = self._design.group
-        weight = 1 / self._counts[group]
-        by_level = (csr_array((values, (level, group))) for values in (weight * residual, weight))
-        return _Products(*((matrix.T @ matrix).toarray() for matrix in by_level))
-
     def _contrasts(
         self, a: Codes, b: Codes, k: float, by_listener: Floats, by_sentence: Floats, by_cell: Floats
     ) -> Estimates:
@@ -112,11 +125,8 @@ class RandomEffects:
         def spread(matrix: Floats) -> Floats:
             return np.asarray(own(matrix) - 2 * k * matrix[a, b])
 
-        cell = self._products(by_cell, self._cell)
-        factors = [
-            _unless_single(self._products(by_listener, self._design.listener), cell),
-            _unless_single(self._products(by_sentence, self._design.sentence), cell),
-        ]
+        *factors, cell = map(_Grouping.products, self._groupings, (by_listener, by_sentence, by_cell))
+        factors = [_unless_single(factor, cell) for factor in factors]
         covariance = _ratio(
             factors[0].residuals + factors[1].residuals - cell.residuals,
             1 - factors[0].shares - factors[1].shares + cell.shares,
@@ -149,8 +159,8 @@ def _effect_of_others(residual: Floats, level: Codes) -> Floats:
 
     The mean of a few cells is mostly noise, so it is shrunk towards zero.
     """
-    others = np.bincount(level)[level] - 1
-    return (np.bincount(level, residual)[level] - residual) / (others + SHRINKAGE_CELLS)
+    others = np.bincount(level) - 1.0
+    return (np.bincount(level, residual)[level] - residual) / (others + SHRINKAGE_CELLS)[level]
 
 
 def _fixed_effects(score: Floats, design: Design, group_means: Floats) -> Floats:

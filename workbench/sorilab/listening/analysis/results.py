@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sorilab.factors import Mask, levels_in, some_row
 from sorilab.listening.analysis.bradley_terry import Strength, ranking
 from sorilab.listening.analysis.comparison import Mean, Pair, bins, compare, corrected
-from sorilab.listening.analysis.factors import Mask, levels_in, some_row
 from sorilab.listening.analysis.notes import notes_on_means, notes_on_votes
 from sorilab.listening.analysis.objective import Agreement, agreements, measures_of
 from sorilab.listening.analysis.screening import Listener, screen, votes_that_count

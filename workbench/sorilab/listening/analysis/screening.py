@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorilab.listening.analysis.factors import Mask, joint_codes, means_by, some_row
+from sorilab.factors import Mask, joint_codes, means_by
 from sorilab.listening.analysis.listeners import MIN_VOTES, habits
 from sorilab.listening.analysis.votes import VoteTable
 from sorilab_projects.records.listening import ListeningTest, Role
@@ -68,7 +68,7 @@ def screen(votes: VoteTable, test: ListeningTest, checks: Checks) -> list[Listen
     reasons = defaultdict(list)
     for code, reason in _mushra_faults(votes, test):
         reasons[code].append(reason)
-    found, valid, listeners = habits(votes), set(votes.listener.codes.tolist()), []
+    found, valid, listeners = habits(votes), np.bincount(votes.listener.codes, minlength=len(cast)), []
     for code, name in enumerate(votes.listener.names):
         bias, inconsistency, correlation = (None if math.isnan(x[code]) else float(x[code]) for x in found)
         failed, met = checks.get(name, (0, 0))
@@ -79,7 +79,7 @@ def screen(votes: VoteTable, test: ListeningTest, checks: Checks) -> list[Listen
             reasons[code].append(f"correlates {correlation:.2f} with the others, under {least:g}")
         if least and inconsistency is not None and np.ptp(votes.score[votes.listener.codes == code]) == 0:
             reasons[code].append("always gave the same vote")
-        if code not in valid:
+        if not valid[code]:
             reasons[code].append("the imported table marks all their votes as invalid")
         if test.method in ("ab", "abx"):
             bias = None
@@ -107,7 +107,7 @@ def _mushra_faults(votes: VoteTable, test: ListeningTest) -> Iterator[tuple[int,
     for role, applies in roles.items():
         if not applies or not (own := votes[votes.system.among(*_in_role(test, role))]):
             continue
-        rows, score = some_row(own.cell), means_by(own.score, own.cell)
+        rows, score = own.cell_rows, own.cell_scores
         listener = own.listener.codes[rows]
         if role == "reference":
             wrong, deed = score < MUSHRA_TOP, f"rated the hidden reference under {MUSHRA_TOP}"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sorilab.listening.analysis.factors import Factor
+from sorilab.factors import Factor
 from sorilab.listening.analysis.screening import Checks
 from sorilab.listening.analysis.votes import NAME_COLUMNS, VoteTable, one_way_round
 from sorilab.listening.counting import CountedVote, counted_votes
@@ -28,7 +28,7 @@ class Ballot(NamedTuple):
 def store_imported(project: Project, test: ListeningTest, votes: VoteTable) -> ListeningTest:
     """As `ImportedVote` describes: names stand once, so that half a million votes are read at once."""
     factors: dict[str, Factor] = {column: getattr(votes, column) for column in NAME_COLUMNS}
-    codes = {column: factor.codes.astype(np.int32) for column, factor in factors.items()}
+    codes = {column: one.codes.astype(np.min_scalar_type(len(one.names))) for column, one in factors.items()}
     numbers = {"snr_db": votes.snr_db, "score": votes.score, "valid": votes.valid}
     return project.add(
         test,

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sorilab.listening.analysis.factors import Codes, Factor, Floats, Mask, joint_codes, some_row
+from sorilab.factors import Codes, Factor, Floats, Mask, joint_codes, means_by, some_row
 from sorilab_projects.records.imported_votes import ImportedVote
 from sorilab_projects.records.listening import ListeningTest
 
@@ -73,10 +73,20 @@ class VoteTable:
         """A code for each listener and clip. Votes that share one are repeats, and are averaged."""
         return joint_codes(self.clip, self.listener.codes)
 
+    @cached_property
+    def cell_rows(self) -> Codes:
+        """One row of each cell."""
+        return some_row(self.cell)
+
+    @cached_property
+    def cell_scores(self) -> Floats:
+        """The mean of each cell."""
+        return means_by(self.score, self.cell)
+
     @property
     def repeats(self) -> int:
         """How many votes are a second or later one in their cell."""
-        return len(self) - len(some_row(self.cell))
+        return len(self) - len(self.cell_rows)
 
 
 def turned(votes: VoteTable, test: ListeningTest, rows: Mask) -> VoteTable:

@@ -26,12 +26,21 @@ class Factor:
         code_of = {name: code for code, name in enumerate(names)}
         return cls(names, np.fromiter(map(code_of.__getitem__, texts), np.intp, len(texts)))
 
+    @classmethod
+    def of_one(cls, name: str, rows: int) -> "Factor":
+        return cls([name], np.zeros(rows, dtype=np.intp))
+
     def __getitem__(self, rows: Mask | Codes) -> "Factor":
         return Factor(self.names, self.codes[rows])
 
     def renamed(self, new_names: Sequence[str], order: Sequence[str] | None = None) -> "Factor":
         """With a new name for each level. Levels that get the same one are merged."""
         return Factor.of(new_names, order)[self.codes]
+
+    def in_use(self) -> "Factor":
+        """Without the names that no row has."""
+        used, codes = _renumbered(self.codes, len(self.names))
+        return Factor([self.names[code] for code in used.tolist()], codes)
 
     def texts(self) -> list[str]:
         return [self.names[code] for code in self.codes.tolist()]
@@ -52,15 +61,26 @@ def joint_codes(*columns: Codes) -> Codes:
     for column in columns:
         levels = int(column.max(initial=0)) + 1
         if size * levels > 2**62:
-            joint, size = _renumbered(joint, size), len(joint)
-        joint, size = joint * levels + column, size * levels
-    return _renumbered(joint, size)
+            joint, size = _renumbered(joint, size)[1], len(joint)
+        if levels > 1:
+            joint *= levels
+            joint += column
+            size *= levels
+    return _renumbered(joint, size)[1]
 
 
-def _renumbered(codes: Codes, size: int) -> Codes:
+def _renumbered(codes: Codes, size: int) -> tuple[Codes, Codes]:
+    """As `np.unique` with its inverse, for codes under `size`. Where they lie close, it needs no sort."""
     if size > 8 * len(codes):
-        return np.unique(codes, return_inverse=True)[1]
-    return np.asarray(np.cumsum(np.bincount(codes) > 0)[codes] - 1)  # no sort
+        return np.unique(codes, return_inverse=True)
+    occurs = np.zeros(size, dtype=bool)
+    occurs[codes] = True
+    used = np.flatnonzero(occurs)
+    if len(used) == size:
+        return used, codes
+    new = np.empty(size, dtype=np.intp)
+    new[used] = np.arange(len(used))
+    return used, new[codes]
 
 
 def some_row(codes: Codes) -> Codes:
