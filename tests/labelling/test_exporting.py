@@ -31,7 +31,7 @@ def round_trip(folder, tiers, format, rate_hz=44100):
     labelled(first, *tiers, rate_hz=rate_hz)
     export_labels(first, folder / "out", format=format)
     take = labelled(second, rate_hz=rate_hz)
-    assert not import_labels(second, folder / "out").failures
+    assert not import_labels(second, folder / "out").problems
     return current_tiers(second, take)
 
 

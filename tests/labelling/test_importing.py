@@ -94,13 +94,13 @@ def test_a_bad_file_stores_nothing_and_the_others_go_on(project, take, file):
     bad = file("take.csv", HEADER + "a,0,1,fine\nb,0,1e300,wild\n")
     report = import_labels(project, [bad, file("nobody.txt", "0\t1\ta"), file("OTHER.txt", "0\t1\ta")])
     assert (tiers(project, take), list(tiers(project, other))) == ({}, ["labels"])
-    assert "1e+300 s" in report.failures[0]
-    assert "no recording is called “nobody”" in report.failures[1]
+    assert "1e+300 s" in report.problems[0]
+    assert "no recording is called “nobody”" in report.problems[1]
 
 
 def test_a_missing_speech_source_names_the_tiers_that_there_are(project, take, file):
     report = import_labels(project, file("take.csv", HEADER + "words,0,1,a\n"), speech_tier="word")
-    assert "There is “words”" in report.failures[0]
+    assert "There is “words”" in report.problems[0]
     with pytest.raises(SorilabError, match="No recording has a tier called “word”"):
         make_speech_tier(project, None, "word")
 
@@ -115,20 +115,20 @@ def test_a_corpus_folder_matches_repeated_names_by_speaker(project, file, tmp_pa
     report = import_labels(project, tmp_path / "labels")
     assert tiers(project, takes[1]) == {"phones": [(0, 8000, "m")], "sentence": [(0, 16000, "She had it.")]}
     assert tiers(project, takes[0])["phones"] == [(0, 8000, "f")]
-    assert not report.failures
+    assert not report.problems
     assert "README.txt" in report.notes[-1]
 
 
 def test_the_speech_source_may_be_in_any_of_a_recordings_files(project, take, file):
     paths = [file("take.phn", "0 16000 h#\n"), file("take.wrd", "0 8000 she\n")]
-    assert "There is" in import_labels(project, paths, speech_tier="word").failures[0]
-    assert not import_labels(project, paths, speech_tier="words").failures
+    assert "There is" in import_labels(project, paths, speech_tier="word").problems[0]
+    assert not import_labels(project, paths, speech_tier="words").problems
     assert states(project, take) == "SSSSS-----"
 
 
 def test_a_file_with_named_tiers_needs_its_whole_stem_to_match(project, take, file):
     report = import_labels(project, file("take.2.csv", HEADER + "words,0,1,a\n"))
-    assert "no recording is called “take.2”" in report.failures[0]
+    assert "no recording is called “take.2”" in report.problems[0]
 
 
 @pytest.mark.parametrize("last", [16000, 48000])

@@ -77,7 +77,7 @@ def test_a_folder_loses_no_file_to_a_bad_one_or_a_namesake(trained, tmp_path, sp
         applied = apply("baseline", tmp_path / "in", tmp_path / "in/out", project=trained)
     names = [path.relative_to(tmp_path / "in/out").as_posix() for path in applied.files]
     assert names == ["a.wav", "x/b.wav", "y/b.wav"]
-    assert ["bad.wav" in failure for failure in applied.failures] == [True]
+    assert ["bad.wav" in failure for failure in applied.problems] == [True]
 
 
 def test_an_input_is_never_overwritten(trained, tmp_path, speech):

@@ -58,7 +58,7 @@ def test_every_textgrid_comes_back_through_a_project_as_praat_first_read_it(expe
     paths = [path for path, facts in expected("textgrid").items() if "praat_rejects" not in facts]
     for path in paths:
         add_recording(project, np.zeros(44100, np.int16), path.stem, rate_hz=44100)
-    assert not import_labels(project, paths).failures
+    assert not import_labels(project, paths).problems
     export_labels(project, tmp_path / "out")
 
     def labelled(path):

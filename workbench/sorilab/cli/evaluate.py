@@ -41,7 +41,7 @@ def apply(
     with opened(project) if project else nullcontext() as store, terminal_progress("Applying") as progress:
         applied = applying.apply(model, source, output, project=store, progress=progress)
     summary = f"Wrote {applied.files[0] if len(applied.files) == 1 else counted(len(applied.files), 'file')}."
-    return report(applied, summary, applied.failures, as_json)
+    return report(applied, summary, applied.problems, as_json)
 
 
 @app.command

@@ -44,7 +44,7 @@ def detect(
 
     with opened(project) as found, terminal_progress("Detecting speech") as progress:
         detection = detect_speech(found, recording, model=model, again=again, progress=progress)
-    return report(detection, detection.summary(), detection.failures, as_json)
+    return report(detection, detection.summary(), detection.problems, as_json)
 
 
 @labels.command
@@ -176,4 +176,4 @@ def export(
 def _report(imported: "Imported", as_json: bool) -> int:
     for note in imported.notes:
         notice(note)
-    return report(imported, imported.summary(), imported.failures, as_json)
+    return report(imported, imported.summary(), imported.problems, as_json)

@@ -35,7 +35,7 @@ class Imported:
 
     tiers: list[ImportedTier] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
         new = [tier for tier in self.tiers if tier.changed]
@@ -46,7 +46,7 @@ class Imported:
         if same := len(self.tiers) - len(new):
             text += f" {counted(same, 'tier was', 'tiers were')} there already."
         return text + (
-            f" {counted(len(self.failures), 'file')} could not be imported." if self.failures else ""
+            f" {counted(len(self.problems), 'file')} could not be imported." if self.problems else ""
         )
 
 
@@ -71,7 +71,7 @@ class Batch:
         return normal(name).casefold() in (normal(wanted).casefold() for wanted in self.speech_names)
 
     def fail(self, subject: str, error: SorilabError) -> None:
-        self.report.failures.append(str(error) if subject in str(error) else f"{subject}: {error}")
+        self.report.problems.append(str(error) if subject in str(error) else f"{subject}: {error}")
 
     def no_source(self, there: Iterable[str]) -> SorilabError:
         others = f" There is {names}." if (names := listed(there, quoted=True)) else ""

@@ -45,7 +45,7 @@ def import_labels(
     chosen = None if recording is None else named(project, Recording, recording)
     matcher = Matcher(project.current(Recording))
     batch = Batch(project, labeller, speech_tier, non_speech)
-    files = _files([paths] if isinstance(paths, str | Path) else paths, batch.report.failures)
+    files = _files([paths] if isinstance(paths, str | Path) else paths, batch.report.problems)
     stems = Counter(path.with_suffix("") for path in files)
     strays, reached = [], {}
     for path in progress.each(list(files), "Importing labels"):
@@ -73,7 +73,7 @@ def import_labels(
         if batch.speech_names and SPEECH_TIER not in batch.filled[key]:
             batch.fail(name, batch.no_source(batch.filled[key]))
     if strays:
-        told = batch.report.notes if batch.report.tiers else batch.report.failures
+        told = batch.report.notes if batch.report.tiers else batch.report.problems
         told.append(
             f"No recording has the name of these files, so they are left out: {listed(strays, quoted=True)}."
         )
@@ -107,12 +107,12 @@ def make_speech_tier(
             continue
         batch.store(recording, [speech], ", ".join(one.tier for one in wanted), notes)
         batch.report.notes.extend(f"{recording.name}: {note}" for note in notes)
-    if not batch.report.tiers and not batch.report.failures:
+    if not batch.report.tiers and not batch.report.problems:
         raise SorilabError(f"No recording has a tier called “{'” or “'.join(batch.speech_names)}”.")
     return batch.report
 
 
-def _files(paths: Iterable[str | Path], failures: list[str]) -> dict[Path, bool]:
+def _files(paths: Iterable[str | Path], problems: list[str]) -> dict[Path, bool]:
     """Each file once, and whether the user named it or only its folder."""
     files: dict[Path, bool] = {}
     for path in map(Path, paths):
@@ -121,5 +121,5 @@ def _files(paths: Iterable[str | Path], failures: list[str]) -> dict[Path, bool]
         elif found := label_files_in(path):
             files = dict.fromkeys(found, False) | files
         else:
-            failures.append(f"{path} holds no label files ({', '.join(SUFFIXES)}).")
+            problems.append(f"{path} holds no label files ({', '.join(SUFFIXES)}).")
     return files

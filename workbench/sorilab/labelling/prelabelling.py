@@ -40,14 +40,14 @@ class Detection:
     seconds: float = 0.0
     labelled: list[str] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
         parts = [f"Pre-labelled {counted(len(self.labelled), 'recording')}"]
         parts[0] += f" ({duration(self.seconds)}) with {self.detector}." if self.labelled else "."
         reasons = Counter(reason for _, reason in self.skipped)
         parts += [f"Left {count:,} {reason}." for reason, count in reasons.items()]
-        return " ".join(parts + [f"{len(self.failures):,} failed."] * bool(self.failures))
+        return " ".join(parts + [f"{len(self.problems):,} failed."] * bool(self.problems))
 
 
 def built_in_detector() -> OpenModel:
@@ -112,7 +112,7 @@ def detect_speech(
             part = progress.part(start / ends[-1], stop / ends[-1])
             probability = speech_probability(project, recording, detector.engine, part)
         except SorilabError as error:
-            report.failures.append(f"{recording.name}: {error}")
+            report.problems.append(f"{recording.name}: {error}")
             continue
         # The heads are looked up afresh: someone may have begun this take while the others were heard.
         versions.store_tier(

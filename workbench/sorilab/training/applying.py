@@ -22,7 +22,7 @@ class Applied:
     """The files that were written, and a message for each input that was not."""
 
     files: list[Path] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
 
 
 def apply(
@@ -51,7 +51,7 @@ def apply(
         except SorilabError as error:
             if not source.is_dir():
                 raise
-            applied.failures.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+            applied.problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
         else:
             applied.files.append(out)
     return applied

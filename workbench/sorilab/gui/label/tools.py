@@ -103,7 +103,7 @@ class Tools:
 
         work = partial(detect_speech, self._project)
         self._run(
-            self.prelabel, "Detecting speech", work, lambda done: self._report(done.summary(), *done.failures)
+            self.prelabel, "Detecting speech", work, lambda done: self._report(done.summary(), *done.problems)
         )
 
     def _learn(self) -> None:
@@ -142,7 +142,7 @@ class Tools:
         kinds = {tier.kind for tier in imported.tiers}
         advice = " The Import menu can make the speech tier from one of them."
         summary = imported.summary() + (advice if "interval" in kinds and "speech" not in kinds else "")
-        self._report(summary, *imported.failures, *imported.notes)
+        self._report(summary, *imported.problems, *imported.notes)
 
     def _ask_for_speech_tier(self) -> None:
         from sorilab.gui.label.speech_source import SpeechSourceDialog

@@ -184,8 +184,8 @@ class ModelList(QWidget):
         if source and (target := choose_folder(self, "Folder for the processed sounds")):
 
             def tell(applied: Applied) -> None:
-                lines = [f"Wrote {counted(len(applied.files), 'file')} to {target}.", *applied.failures]
-                self._workspace.notify("\n".join(lines), "warning" if applied.failures else "info")
+                lines = [f"Wrote {counted(len(applied.files), 'file')} to {target}.", *applied.problems]
+                self._workspace.notify("\n".join(lines), "warning" if applied.problems else "info")
 
             work = partial(apply, model, source, target, project=self._project)
             self._workspace.run(f"Applying “{model.name}”", work, tell)
