@@ -2,11 +2,14 @@ import csv
 import sys
 
 import numpy as np
+import pystoi
 import pytest
 import soundfile
 
+from sorilab.dsp.resampling import resample
 from sorilab.training.measures import MEASURES, measure
 from sorilab_projects.errors import SorilabError
+from tests.training.corpus import TEXTS, VOICES, spoken
 
 RATE = 16000
 TIME = np.arange(2 * RATE) / RATE
@@ -37,6 +40,14 @@ def test_a_perfect_copy_gets_top_marks_and_no_infinite_number(speech):
     assert values["stoi"] == pytest.approx(1)
     assert values["pesq_raw"] == pytest.approx(4.5, abs=0.001)
     assert set(missing) == {"snr_db", "si_sdr_db"}
+
+
+@pytest.mark.parametrize("rate_hz", [8000, 10000, 16000, 44100])
+def test_stoi_and_estoi_equal_those_of_pystoi(rate_hz):
+    clean = resample(spoken(TEXTS[0], VOICES[0])[0], RATE, rate_hz).astype(float)
+    noisy = clean + np.random.default_rng(0).normal(0, clean.std(), len(clean))
+    expected = {key: pystoi.stoi(clean, noisy, rate_hz, key == "estoi") for key in ("stoi", "estoi")}
+    assert measure(clean, noisy, rate_hz, expected).values == pytest.approx(expected, abs=1e-9)
 
 
 def test_nothing_is_measured_against_silence():

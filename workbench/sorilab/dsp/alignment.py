@@ -1,8 +1,8 @@
 """Finding and removing the delay between two versions of one utterance."""
 
 import numpy as np
+from numpy import fft
 from numpy.typing import NDArray
-from scipy import fft
 
 LONGEST_DELAY_S = 2.0
 SAME_WAVEFORM = 0.3
@@ -42,7 +42,7 @@ def _correlation(
 ) -> tuple[NDArray[np.integer], NDArray[np.floating]]:
     """Lags of `second` behind `first`, and the correlation coefficient at each."""
     first, second = first - first.mean(), second - second.mean()
-    size = fft.next_fast_len(max(len(first), len(second)) + longest, real=True)
+    size = 1 << (max(len(first), len(second)) + longest - 1).bit_length()
     products = fft.irfft(fft.rfft(second, size) * fft.rfft(first, size).conj(), size)
     lags = np.arange(-min(longest, len(first) - 1), min(longest, len(second) - 1) + 1)
     return lags, products[lags] / (np.linalg.norm(first) * np.linalg.norm(second) or 1.0)
