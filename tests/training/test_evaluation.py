@@ -133,7 +133,8 @@ def test_a_stopped_study_goes_on_and_equals_one_run_by_workers(trained):
 
 
 def test_a_study_finds_the_papers_noises_and_sets_up_its_mos_test(trained):
-    add_hiss(trained, "noisex_f16", 7, kind="noise", split="test")
+    for seed, name in enumerate(("noisex_F16", "cards", "scar"), 7):
+        add_hiss(trained, name, seed, kind="noise", split="test")
     result = study(trained, "soft-decision")
     assert {row["noise"] for row in result.record.cells} == {"white", "F-16", None}
     test = study_mos_test(trained, result.record)

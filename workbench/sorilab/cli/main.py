@@ -11,6 +11,8 @@ def main() -> int:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Else pydantic reads the entry points of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Its threads spin from the start, and for a busy core; see `training.threads`.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sorilab.cli.dispatch import run_command
 
     gc.freeze()

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sorilab.dsp.levels import active_level, rms_dbov
+from sorilab.dsp.levels import TARGET_DBOV, active_level, rms_dbov
 from sorilab_projects.errors import SorilabError
 
 
@@ -29,6 +29,10 @@ def noise_gain(speech_dbov: float, noise: NDArray[np.floating], snr_db: float) -
 def mix(
     speech: NDArray[np.floating], noise: NDArray[np.floating], snr_db: float, rate_hz: int
 ) -> NDArray[np.float32]:
-    """Unchanged clean speech plus a noise of its length, `snr_db` under the speech's active level."""
-    gain = noise_gain(active_level(speech, rate_hz).dbov, noise, snr_db)
+    """Unchanged clean speech plus a noise of its length, `snr_db` under the speech's active level.
+
+    A long recording may have a silent clip, which gets the noise that speech would have had.
+    """
+    level = active_level(speech, rate_hz)
+    gain = noise_gain(level.dbov if level.activity else TARGET_DBOV, noise, snr_db)
     return np.asarray(speech + gain * noise, np.float32)

@@ -22,6 +22,7 @@ from sorilab.training.models import OpenModel
 from sorilab.training.pieces import fitted
 from sorilab.training.shipped import heard_by_built_in, rests_on_built_in
 from sorilab.training.splits import fingerprints
+from sorilab.training.threads import one_blas_thread
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Score, Training
 from sorilab_projects.records.recordings import Recording
@@ -152,6 +153,7 @@ def has_unprocessed(takes: Takes) -> bool:
     return takes in ("noisy speech", "narrow-band speech")
 
 
+@one_blas_thread()
 def score_cases(
     systems: Mapping[str, OpenModel | None], cases: Cases, keys: Sequence[str], *, progress: Progress = SILENT
 ) -> list[Score]:

@@ -15,8 +15,7 @@ from sorilab.corpus.turns import in_turns
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ
 from sorilab.dsp.demodulation import baseband, real_signal
 from sorilab.dsp.framing import frame_count
-from sorilab.dsp.levels import TARGET_DBOV, active_level
-from sorilab.dsp.mixing import noise_cut, noise_gain
+from sorilab.dsp.mixing import mix, noise_cut
 from sorilab.dsp.noises import BABBLE_TALKERS, built_in_noise
 from sorilab.dsp.resampling import resample
 from sorilab.labelling.tiers import FRAMES_PER_S
@@ -153,10 +152,7 @@ class Side:
     ) -> Example:
         """The clip with the noise `snr_db` under its active speech level."""
         clean = clip.voice(rate_hz)
-        added = self.noise_for(clip, noise, len(clean), rate_hz, rng)
-        level = active_level(clean, rate_hz)
-        # A long recording may have a silent clip, which gets the noise that speech would have had.
-        noisy = clean + noise_gain(level.dbov if level.activity else TARGET_DBOV, added, snr_db) * added
+        noisy = mix(clean, self.noise_for(clip, noise, len(clean), rate_hz, rng), snr_db, rate_hz)
         return Example(clip, Sound(noisy, rate_hz), Sound(clean, rate_hz), noise.name, snr_db)
 
     def random_mixture(self, index: int, snrs_db: Sequence[float], rate_hz: int, seed: int) -> Example:

@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import NamedTuple
 
 from sorilab.training.contract import AnyEngine, AnyMethod, Method
+from sorilab.training.threads import let_threads_sleep
 from sorilab_projects.errors import SorilabError
 
 BUNDLED_PACKAGE = "sorilab_plugins"
@@ -21,8 +22,9 @@ class Plugins(NamedTuple):
 
 
 @cache
-def plugins() -> Plugins:
+def list_methods() -> Plugins:
     """Reads every plugin's description, without its engine. A broken one does not stop the others."""
+    let_threads_sleep()
     bundled = [
         EntryPoint(module.name, f"{BUNDLED_PACKAGE}.{module.name}.plugin:METHOD", ENTRY_POINT_GROUP)
         for module in pkgutil.iter_modules(importlib.import_module(BUNDLED_PACKAGE).__path__)
@@ -43,7 +45,7 @@ def plugins() -> Plugins:
 
 
 def find_method(name: str) -> AnyMethod:
-    methods, problems = plugins()
+    methods, problems = list_methods()
     if name not in methods:
         choices = f"No method is called '{name}'. Installed methods: {', '.join(methods)}."
         raise SorilabError(" ".join([choices, *problems]))
@@ -52,7 +54,7 @@ def find_method(name: str) -> AnyMethod:
 
 def built_in_models() -> dict[str, AnyMethod]:
     """The names of the models that ship with plugins, each with its method."""
-    return {name: method for method in plugins().methods.values() for name in method.built_in}
+    return {name: method for method in list_methods().methods.values() for name in method.built_in}
 
 
 def built_in_engine(name: str) -> AnyEngine:

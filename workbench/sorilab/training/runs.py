@@ -21,6 +21,7 @@ from sorilab.training.discovery import find_method
 from sorilab.training.figures import storable
 from sorilab.training.models import MODEL_SUFFIX, WEIGHTS, OpenModel, checked_settings, free_name, open_model
 from sorilab.training.splits import fingerprints
+from sorilab.training.threads import training_threads
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import new_id
 from sorilab_projects.records.models import Model, Selection, Training
@@ -150,15 +151,11 @@ def fit(
     plan: Training, data: Data, run: Run | None = None, *, progress: Progress = SILENT
 ) -> tuple[Trained, Effort]:
     """The training itself. It needs no project, so it can run anywhere."""
-    from threadpoolctl import threadpool_info, threadpool_limits
-
     method = find_method(plan.method)
     engine = method.load()
     budget_s = None if plan.minutes is None else 60 * plan.minutes
     run = replace(run or Run(), seed=plan.seed, budget_s=budget_s, progress=progress)
-    # Some libraries lower the count when they are imported, and sums depend on it in their last digits.
-    threads = engine.training_threads or max((pool["num_threads"] for pool in threadpool_info()), default=1)
-    with threadpool_limits(threads):
+    with training_threads(engine.training_threads) as threads:
         trained = engine.train(checked_settings(method, plan.settings), data, run)
     if any(
         array.dtype.kind == "f" and np.isnan(array).any()

@@ -4,6 +4,7 @@ Training an arm and scoring it are calls that carry all they need, so any execut
 is stored as it ends and found again by its settings and data, so a stopped study goes on where it was.
 """
 
+import re
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -130,9 +131,7 @@ def _noises(project: Project, unseen: Unseen, design: Study) -> tuple[list[Noise
         if name in BUILT_IN_NOISES:
             noises.append(Noise(name))
             continue
-        matches = (
-            [one for one in unseen.noise if word in f"{one.category} {one.name}".casefold()] for word in words
-        )
+        matches = ([one for one in unseen.noise if _has_word(one, word)] for word in words)
         if found := next(filter(None, matches), None):
             noises.append(recorded_noise(project, name, found))
             notes.append(f"The {name} noise is {', '.join(sorted(one.name for one in found))}.")
@@ -141,6 +140,14 @@ def _noises(project: Project, unseen: Unseen, design: Study) -> tuple[list[Noise
                 f"The {name} noise is left out: no test noise has “{words[0]}” in its name or category."
             )
     return noises or unseen.every_noise(), notes
+
+
+def _has_word(noise: Recording, word: str) -> bool:
+    """`car` is in `Car_interior` and `car2`, but not in `cards`, nor `f16` in `f160`."""
+    further = r"\d" if word[-1].isdigit() else r"[^\W\d_]"
+    return bool(
+        re.search(rf"(?i)(?<![^\W_]){re.escape(word)}(?!{further})", f"{noise.category} {noise.name}")
+    )
 
 
 def _trained(

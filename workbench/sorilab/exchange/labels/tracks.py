@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sorilab.wording import counted
+from sorilab.wording import counted, unused_name
 from sorilab_projects.errors import SorilabError
 
 TIMIT_RATE_HZ = 16_000
@@ -92,11 +92,7 @@ def without_overlaps(tracks: Sequence[Track], notes: list[str]) -> list[Track]:
 
 def free_name(name: str, taken: set[str]) -> str:
     """The name, or else `name 2` and so on. It is added to those taken."""
-    free, number = name, 1
-    while free in taken:
-        number += 1
-        free = f"{name} {number}"
-    taken.add(free)
+    taken.add(free := unused_name(name, taken, "{} {}"))
     return free
 
 
