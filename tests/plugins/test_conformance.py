@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sorilab.training.conformance import conformance_problems
+from sorilab.training.conformance import check_method
 from sorilab.training.contract import Engine, Output, Settings, Trained
 from sorilab.training.data import Sound
-from sorilab.training.discovery import plugins
+from sorilab.training.discovery import list_methods
 from tests.training.outside_plugin import install_outside_plugins
 
 # What makes each bundled method's training take a moment. Every method needs a line here.
@@ -57,24 +57,26 @@ class Careless(Engine):
 
 
 def test_every_bundled_plugin_loads_and_is_checked():
-    assert plugins().problems == []
-    assert set(plugins().methods) == set(QUICK)
+    assert list_methods().problems == []
+    assert set(list_methods().methods) == set(QUICK)
 
 
 @pytest.mark.parametrize(("name", "changes"), [(name, one) for name, cases in QUICK.items() for one in cases])
 def test_a_bundled_method_conforms(name, changes):
-    assert conformance_problems(name, **changes) == []
+    assert check_method(name, **changes) == []
 
 
 def test_a_careless_plugin_is_told_each_fault():
-    method = replace(plugins().methods["soft-decision"], settings=Settings, presets={"best": Settings()})
-    problems = " ".join(conformance_problems(replace(method, load=lambda: Careless)))
+    method = replace(list_methods().methods["soft-decision"], settings=Settings, presets={"best": Settings()})
+    problems = " ".join(check_method(replace(method, load=lambda: Careless)))
     for fault in ("no progress", "same seed", "cancelled", "as long as", "silence, the output is not finite"):
         assert fault in problems
 
 
 def test_descriptions_import_nothing_heavy():
-    script = "from sorilab.training.discovery import plugins; plugins(); import sys; print(*sys.modules)"
+    script = (
+        "from sorilab.training.discovery import list_methods; list_methods(); import sys; print(*sys.modules)"
+    )
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout

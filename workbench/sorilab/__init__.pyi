@@ -52,11 +52,14 @@ from .recording.prompts import import_prompts as import_prompts
 from .recording.takes import devices as devices
 from .recording.takes import record as record
 from .training.applying import apply as apply
+from .training.conformance import check_method as check_method
+from .training.discovery import list_methods as list_methods
 from .training.evaluation import evaluate as evaluate
 from .training.evaluation import read_result as read_result
 from .training.models import export_model as export_model
 from .training.models import import_model as import_model
 from .training.models import open_model as open_model
+from .training.reports import compare_models as compare_models
 from .training.runs import resume as resume
 from .training.runs import train as train
 from .training.scoring import score as score

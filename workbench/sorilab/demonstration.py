@@ -13,7 +13,7 @@ from sorilab.recording.profiles import RIGS
 from sorilab.recording.prompts import shipped_prompts
 from sorilab.recording.saving import check_recording, draft_take
 from sorilab.recording.sessions import new_session, store_session
-from sorilab.training.discovery import plugins
+from sorilab.training.discovery import list_methods
 from sorilab.training.evaluation import evaluate
 from sorilab.training.runs import train
 from sorilab_devices.drivers.simulated.takes import simulate_take
@@ -78,7 +78,9 @@ def _record(project: Project, progress: Progress) -> None:
 
 def _train(project: Project, progress: Progress) -> list[Model]:
     """Each preset of the method that both finds speech and cleans it, which trains in seconds."""
-    method = next(one for one in plugins().methods.values() if {"audio", "probabilities"} <= set(one.gives))
+    method = next(
+        one for one in list_methods().methods.values() if {"audio", "probabilities"} <= set(one.gives)
+    )
     share = 0.8 / len(method.presets)
     models = [
         train(

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from sorilab.gui.theme import theme
 from sorilab.gui.train.figures import FigurePlot, live_figures
-from sorilab.training.discovery import plugins
+from sorilab.training.discovery import list_methods
 from sorilab_projects.records.models import Model
 from tests.gui.driving import (
     PATIENCE_MS,
@@ -46,9 +46,9 @@ def states(screen):
 @pytest.fixture
 def outside_plugins(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(install_outside_plugins(tmp_path))
-    plugins.cache_clear()
+    list_methods.cache_clear()
     yield
-    plugins.cache_clear()
+    list_methods.cache_clear()
 
 
 def test_the_screen_says_what_is_missing_and_where_to_get_it(qtbot, window, project):

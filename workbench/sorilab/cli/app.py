@@ -22,6 +22,9 @@ app.command(listen)
 ProjectPath = Annotated[Path, Parameter(name="project", help="The project's folder.")]
 AsJson = Annotated[bool, Parameter(name="--json", negative=(), help="Print JSON.")]
 Switch = Annotated[bool, Parameter(negative=())]
+Repeatable = Annotated[list[str] | None, Parameter(consume_multiple=False)]
+OnlyRecordings = Annotated[Repeatable, Parameter(help="Only this recording. May be repeated.")]
+OnlySubjects = Annotated[Repeatable, Parameter(help="Only this subject's recordings. May be repeated.")]
 
 
 def given(**options: object) -> dict[str, object]:

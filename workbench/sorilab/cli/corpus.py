@@ -4,8 +4,16 @@ from pathlib import Path
 from typing import Any, Literal
 
 import sorilab
-from sorilab.cli.app import AsJson, ProjectPath, Switch, app, given
-from sorilab.cli.output import notice, opened, print_json, print_table, report, terminal_progress
+from sorilab.cli.app import AsJson, OnlyRecordings, OnlySubjects, ProjectPath, Switch, app, given
+from sorilab.cli.output import (
+    notice,
+    opened,
+    print_json,
+    print_table,
+    report,
+    report_outcome,
+    terminal_progress,
+)
 from sorilab.corpus.channels import DEFAULT_CARRIER_HZ, channel_numbers
 from sorilab.corpus.listing import Listable
 from sorilab.corpus.lookup import SHORT_ID, chosen_recordings
@@ -57,8 +65,7 @@ def import_sounds(
             channel_suffixes=channel_suffixes.replace(",", " ").split(),
             progress=progress,
         )
-    for message in imported.duplicates:
-        notice(message)
+    notice(*imported.duplicates)
     names = [recording.name for recording in imported.recordings]
     as_data = {"imported": names, "duplicates": imported.duplicates, "problems": imported.problems}
     return report(as_data, imported.summary(), imported.problems, as_json)
@@ -66,7 +73,7 @@ def import_sounds(
 
 @app.command(name="list")
 def list_records(project: ProjectPath, what: Listable = "recordings", /, *, as_json: AsJson = False) -> None:
-    """List a project's recordings, subjects, models or tests."""
+    """List a project's recordings, subjects, models, results or tests."""
     with opened(project) as store:
         rows = sorilab.list_records(store, what)
     if as_json:
@@ -88,8 +95,8 @@ def export(
     folder: Path,
     /,
     *,
-    recording: list[str] | None = None,
-    subject: list[str] | None = None,
+    recording: OnlyRecordings = None,
+    subject: OnlySubjects = None,
     format: Literal["wav", "flac", "kaldi"] = "wav",
     channels: str = "",
     rate_hz: int | None = None,
@@ -101,8 +108,6 @@ def export(
 
     Args:
         folder: Where to write. A file that is there with other sound is never replaced.
-        recording: Only this recording. May be repeated.
-        subject: Only this subject's recordings. May be repeated.
         format: kaldi is a data folder of speech, with the first microphone as 16-bit WAV.
         channels: Which to keep, such as 1 or 2-5.
         rate_hz: Resample to this rate.
@@ -121,7 +126,7 @@ def export(
             for_publication=for_publication,
             progress=progress,
         )
-    return report(exported, exported.summary(), exported.problems, as_json)
+    return report_outcome(exported, as_json)
 
 
 @app.command

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+import sorilab
 from sorilab.cli.app import AsJson, ProjectPath, Switch, app
 from sorilab.cli.output import notice, opened, print_json, print_table, report, terminal_progress
 from sorilab.cli.train import Data
@@ -36,10 +37,8 @@ def apply(
         output: The file to write, or the folder for STEM.wav.
         project: The project that holds the model.
     """
-    from sorilab.training import applying
-
     with opened(project) if project else nullcontext() as store, terminal_progress("Applying") as progress:
-        applied = applying.apply(model, source, output, project=store, progress=progress)
+        applied = sorilab.apply(model, source, output, project=store, progress=progress)
     summary = f"Wrote {applied.files[0] if len(applied.files) == 1 else counted(len(applied.files), 'file')}."
     return report(applied, summary, applied.problems, as_json)
 
@@ -65,10 +64,8 @@ def evaluate(
         sentences: Clips for each noise and SNR. By default about 120 cases in all.
         measures: Keys such as si_sdr_db, stoi and pesq_wb. By default all.
     """
-    from sorilab.training import evaluation
-
     with opened(project) as store, terminal_progress("Evaluating") as progress:
-        result = evaluation.evaluate(
+        result = sorilab.evaluate(
             store,
             *models,
             noises=noises,
@@ -78,16 +75,7 @@ def evaluate(
             scheduler=scheduler,
             progress=progress,
         )
-    if as_json:
-        groups = {
-            "overall": result.summary(),
-            "by_snr": result.summary("snr_db"),
-            "by_noise": result.summary("noise"),
-            "rows": result.summary("noise", "snr_db"),
-        }
-        print_json(_heading(result) | {key: [row._asdict() for row in rows] for key, rows in groups.items()})
-    else:
-        _print_result(result)
+    print_result(result, as_json)
 
 
 @app.command
@@ -99,12 +87,11 @@ def score(reference: Path, degraded: Path, /, *, measures: Words = (), as_json: 
         degraded: The file or folder to score.
         measures: Keys such as si_sdr_db, stoi and pesq_wb. By default all.
     """
-    from sorilab.training import scoring
     from sorilab.training.measures import MEASURES
     from sorilab.training.reports import number
 
     with terminal_progress("Scoring") as progress:
-        scored = scoring.score(reference, degraded, measures=measures, progress=progress)
+        scored = sorilab.score(reference, degraded, measures=measures, progress=progress)
     if as_json:
         files = [
             {"name": one.name, **one.values, "missing": one.missing, "delay_ms": one.delay_ms}
@@ -119,8 +106,7 @@ def score(reference: Path, degraded: Path, /, *, measures: Words = (), as_json: 
                 for key, mean in scored.means.items()
             ]
         )
-    for note in scored.notes:
-        notice(note)
+    notice(*scored.notes)
     return 0 if all(one.values for one in scored.files) else 1
 
 
@@ -147,49 +133,56 @@ def study(
         mos_test: Also build the paper's listening test of the study's models.
         dry_run: Only say how long its training would take on this computer.
     """
-    from sorilab.training import studies
-    from sorilab.training.discovery import find_method
     from sorilab.training.reports import study_time
+    from sorilab.training.studies import study_time_s
 
     with opened(project) as store, terminal_progress("Studying") as progress:
         if dry_run or (size == "full" and not scheduler):
-            time_s = studies.study_time_s(store, method, size=size, seed=seed, **dict(data or {}))
+            time_s = study_time_s(store, method, size=size, seed=seed, **dict(data or {}))
             if dry_run:
                 print_json({"training_s": time_s}) if as_json else print(study_time(time_s))
                 return
             if time_s:
                 notice(study_time(time_s))
-        result = studies.study(
+        result = sorilab.study(
             store, method, size=size, seed=seed, scheduler=scheduler, progress=progress, **dict(data or {})
         )
-        if as_json:
-            timed = {measure.key for measure in find_method(method).measures if measure.timing}
-            rows = [cell for cell in result.record.cells if cell["measure"] not in timed]
-            timings = [cell for cell in result.record.cells if cell["measure"] in timed]
-            print_json(_heading(result) | {"rows": rows, "timings": timings, "claims": result.record.claims})
-        else:
-            _print_result(result)
+        print_result(result, as_json)
         if mos_test:
-            from sorilab.training.study_listening import study_mos_test
-
             notice(
-                f"Built the listening test “{study_mos_test(store, result.record, progress=progress).name}”."
+                f"Built the listening test “{sorilab.study_mos_test(store, result.record, progress=progress).name}”."
             )
 
 
-def _heading(result: "Evaluation") -> dict[str, object]:
+def _as_data(result: "Evaluation") -> dict[str, object]:
+    from sorilab.training.discovery import find_method
+
     record = result.record
-    return {"name": record.name, "id": record.key, "simulated": record.simulated, "notes": result.notes}
+    heading = {"name": record.name, "id": record.key, "simulated": record.simulated, "notes": result.notes}
+    if record.kind == "study":
+        timed = {measure.key for measure in find_method(record.method).measures if measure.timing}
+        rows = [cell for cell in record.cells if cell["measure"] not in timed]
+        timings = [cell for cell in record.cells if cell["measure"] in timed]
+        return heading | {"rows": rows, "timings": timings, "claims": record.claims}
+    groups = {
+        "overall": result.summary(),
+        "by_snr": result.summary("snr_db"),
+        "by_noise": result.summary("noise"),
+        "rows": result.summary("noise", "snr_db"),
+    }
+    return heading | {key: [row._asdict() for row in summary] for key, summary in groups.items()}
 
 
-def _print_result(result: "Evaluation") -> None:
+def print_result(result: "Evaluation", as_json: bool) -> None:
     from sorilab.training.reports import result_legend, result_tables
 
+    if as_json:
+        print_json(_as_data(result))
+        return
     # A terminal shows the end, so the summary comes last.
     for title, rows in reversed(result_tables(result)):
         print(title)
         print_table(rows)
         print()
     print(result_legend(result.record))
-    for note in result.notes:
-        notice(note)
+    notice(*result.notes)

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+import sorilab
 from sorilab.cli.app import AsJson, ProjectPath, Switch, listen
-from sorilab.cli.output import notice, opened, print_json, print_table, terminal_progress
-from sorilab.cli.window import require_display
+from sorilab.cli.display import require_display
+from sorilab.cli.output import notice, opened, print_json, print_rows, terminal_progress
 from sorilab.wording import counted
 from sorilab_projects.records.listening import Design
 
@@ -33,7 +34,6 @@ def new(
         replace: Make it the next version of the test of this name, unless that is locked.
         dry_run: Only say how long a sitting would be and what the test could detect.
     """
-    from sorilab.listening.building import new_test
     from sorilab.listening.outline import outline_test
     from sorilab.listening.size import size_of
     from sorilab.listening.wording import read_wording
@@ -44,9 +44,8 @@ def new(
         outline = outline_test(store, design, texts)
         test = outline.test
         if not dry_run:
-            test = new_test(store, name, design, wording=texts, replace=replace, progress=progress)
-    for note in outline.notes:
-        notice(note)
+            test = sorilab.new_test(store, name, design, wording=texts, replace=replace, progress=progress)
+    notice(*outline.notes)
     size = size_of(test)
     if as_json:
         fields = test.model_dump(include={"method", "blocks", "rate_hz", "level_dbov"})
@@ -74,10 +73,8 @@ def mixtures(project: ProjectPath, folder: Path, *, design: Choices = None) -> N
     Args:
         folder: Where the files go. Keep their names, and build the test with the same noises and seed.
     """
-    from sorilab.listening.building import export_mixtures
-
     with opened(project) as store, terminal_progress("Mixing") as progress:
-        paths = export_mixtures(store, folder, design, progress=progress)
+        paths = sorilab.export_mixtures(store, folder, design, progress=progress)
     print(f"Wrote {counted(len(paths), 'file')} to {folder}.")
 
 
@@ -111,10 +108,8 @@ def kit(
         folder: A new folder for the kit.
         listeners: How many will sit it there.
     """
-    from sorilab.listening.kits import write_kit
-
     with opened(project) as store, terminal_progress("Writing the kit") as progress:
-        written = write_kit(store, name, folder, listeners, progress=progress)
+        written = sorilab.write_kit(store, name, folder, listeners, progress=progress)
     if as_json:
         print_json({"kit": written.name, "folder": folder, "listeners": len(written.slots)})
     else:
@@ -131,12 +126,11 @@ def merge(
     Args:
         kits: The kits' folders.
     """
-    from sorilab.listening.kits import merge_kit
 
     returned = []
     with opened(project) as store:
         for folder in kits:
-            returned.append(merge_kit(store, folder))
+            returned.append(sorilab.merge_kit(store, folder))
             if not as_json:
                 print(returned[-1].summary())
     if as_json:
@@ -150,11 +144,9 @@ def listeners(project: ProjectPath, name: str = "", *, as_json: AsJson = False) 
     Args:
         name: The test, where the project has several.
     """
-    from sorilab.listening.roster import list_listeners
-
     with opened(project) as store:
-        rows = [listener._asdict() for listener in list_listeners(store, name)]
-    (print_json if as_json else print_table)(rows)
+        rows = [listener._asdict() for listener in sorilab.list_listeners(store, name)]
+    print_rows(rows, as_json, "Nobody has sat it yet.")
 
 
 @listen.command
@@ -165,8 +157,6 @@ def withdraw(project: ProjectPath, name: str, code: str) -> None:
         name: The test or kit.
         code: The listener's code.
     """
-    from sorilab.listening.roster import withdraw_listener
-
     with opened(project) as store:
-        withdraw_listener(store, name, code)
+        sorilab.withdraw_listener(store, name, code)
     print(f"Erased the votes of {code}.")

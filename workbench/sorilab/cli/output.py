@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from pydantic_core import to_json
 
@@ -11,8 +12,9 @@ from sorilab.progress import SILENT, Point, Progress, Step
 from sorilab_projects import Project
 
 
-def notice(message: str) -> None:
-    print(message, file=sys.stderr)
+def notice(*messages: str) -> None:
+    for message in messages:
+        print(message, file=sys.stderr)
 
 
 def confirmed(question: str) -> bool:
@@ -28,6 +30,17 @@ def print_json(value: object) -> None:
     print(to_json(value, indent=2, inf_nan_mode="null", ensure_ascii=True).decode())
 
 
+class Outcome(Protocol):
+    """What a verb returns. It may also have `notes` and `problems`."""
+
+    def summary(self) -> str: ...
+
+
+def report_outcome(outcome: Outcome, as_json: bool) -> int:
+    notice(*getattr(outcome, "notes", ()))
+    return report(outcome, outcome.summary(), getattr(outcome, "problems", ()), as_json)
+
+
 def report(value: object, summary: str, problems: Sequence[str], as_json: bool) -> int:
     """Prints the outcome of work that may have failed in part, and returns the exit code.
 
@@ -37,8 +50,7 @@ def report(value: object, summary: str, problems: Sequence[str], as_json: bool) 
         print_json(value)
     else:
         print(summary.removesuffix("\n".join(["", *problems])))
-    for problem in problems:
-        notice(problem)
+    notice(*problems)
     return 1 if problems else 0
 
 
@@ -90,11 +102,9 @@ def _cell(value: object) -> str:
 def opened(path: Path) -> Iterator[Project]:
     """The project, after telling the user what had to be recovered."""
     with Project.open(path) as project:
-        for message in project.notices:
-            notice(message)
+        notice(*project.notices)
         yield project
-        for message in project.damaged():
-            notice(message)
+        notice(*project.damaged())
 
 
 @contextmanager

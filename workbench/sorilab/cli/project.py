@@ -3,8 +3,17 @@
 from pathlib import Path
 
 import sorilab
-from sorilab.cli.app import AsJson, ProjectPath, app
-from sorilab.cli.output import confirmed, notice, opened, print_json, print_table, report, terminal_progress
+from sorilab.cli.app import AsJson, OnlyRecordings, OnlySubjects, ProjectPath, app
+from sorilab.cli.output import (
+    confirmed,
+    notice,
+    opened,
+    print_json,
+    print_table,
+    report,
+    report_outcome,
+    terminal_progress,
+)
 from sorilab.corpus.lookup import SHORT_ID, chosen_recordings
 from sorilab.wording import counted, duration, moment, size
 
@@ -53,8 +62,7 @@ def check(project: ProjectPath, /, *, repair_from: Path | None = None, as_json: 
         repair_from: A backup, whose files first replace any that are damaged or missing.
     """
     store = sorilab.open(project)
-    for message in store.notices:
-        notice(message)
+    notice(*store.notices)
     with terminal_progress("Checking") as progress:
         if repair_from:
             notice(f"Restored {counted(sorilab.repair(store, repair_from, progress=progress), 'file')}.")
@@ -79,7 +87,7 @@ def merge(project: ProjectPath, other: Path, /, *, as_json: AsJson = False) -> i
             else:
                 command = f"sorilab subjects unite PROJECT {ours.key[:SHORT_ID]} {theirs.key[:SHORT_ID]}"
                 notice(f"Two subjects are called {ours.name}. If they are one person, run: {command}")
-    return report(copied, copied.summary(), copied.problems, as_json)
+    return report_outcome(copied, as_json)
 
 
 @app.command
@@ -91,7 +99,7 @@ def backup(project: ProjectPath, folder: Path, /, *, as_json: AsJson = False) ->
     """
     with opened(project) as store, terminal_progress("Backing up") as progress:
         copied = sorilab.backup(store, folder, progress=progress)
-    return report(copied, copied.summary(), copied.problems, as_json)
+    return report_outcome(copied, as_json)
 
 
 @app.command
@@ -100,15 +108,13 @@ def pack(
     file: Path,
     /,
     *,
-    recording: list[str] | None = None,
-    subject: list[str] | None = None,
+    recording: OnlyRecordings = None,
+    subject: OnlySubjects = None,
 ) -> None:
     """Write the project, or some recordings with their labels, as one .h5 file that opens and merges.
 
     Args:
         file: The new file.
-        recording: Only this recording. May be repeated.
-        subject: Only this subject's recordings. May be repeated.
     """
     with opened(project) as store, terminal_progress("Packing") as progress:
         path = sorilab.pack(

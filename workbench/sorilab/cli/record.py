@@ -1,24 +1,37 @@
-"""`sorilab devices` and `sorilab record`."""
+"""The commands about recording."""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import App
 
-from sorilab.cli.app import AsJson, ProjectPath, app
+import sorilab
+from sorilab.cli.app import AsJson, ProjectPath, Repeatable, app
 from sorilab.cli.output import notice, opened, print_json, print_table, terminal_progress
-from sorilab.wording import duration
+from sorilab.wording import counted, duration
 from sorilab_projects import SorilabError
+
+prompts = App(name="prompts", help="Import what subjects read.")
+app.command(prompts)
+
+
+@prompts.command(name="import")
+def import_prompts(project: ProjectPath, file: Path, /) -> None:
+    """Add a list of prompts, for sessions on the Record screen.
+
+    Args:
+        file: A text, CSV, xlsx or SpeechRecorder file.
+    """
+    with opened(project) as store:
+        stored = sorilab.import_prompts(store, file)
+    print(f"The list “{stored.name}” has {counted(stored.count, 'prompt')}.")
 
 
 @app.command
 def devices(*, as_json: AsJson = False) -> None:
     """List the devices that can be recorded from."""
-    from sorilab.recording import takes
 
-    listing = takes.devices()
-    for problem in listing.problems:
-        notice(problem)
+    listing = sorilab.devices()
+    notice(*listing.problems)
     if as_json:
         print_json(listing.devices)
         return
@@ -47,38 +60,28 @@ def record(
     rig: str = "doppler",
     host_api: str = "",
     text: str = "",
-    option: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    option: Repeatable = None,
     mirror: Path | None = None,
     as_json: AsJson = False,
 ) -> None:
     """Record one take, with no window or question. An interrupted take is kept, and exits non-zero.
 
-    Parameters
-    ----------
-    subject
-        The subject's pseudonym. A new one is added.
-    device
-        A name from `sorilab devices`. By default, the rig's own.
-    seconds
-        Record at least this long. By default, until Ctrl+C.
-    rig
-        doppler, paper, microphone, a rig saved in the window, or a TOML file.
-    host_api
-        Needed where several devices have one name, such as ASIO or WASAPI.
-    text
-        What the subject says. It is stored with the take.
-    option
-        A setting of the device, as NAME=VALUE. It may be repeated.
-    mirror
-        A folder on a second disk that gets a copy.
+    Args:
+        subject: The subject's pseudonym. A new one is added.
+        device: A name from `sorilab devices`. By default, the rig's own.
+        seconds: Record at least this long. By default, until Ctrl+C.
+        rig: doppler, paper, microphone, a rig saved in the window, or a TOML file.
+        host_api: Needed where several devices have one name, such as ASIO or WASAPI.
+        text: What the subject says. It is stored with the take.
+        option: A setting of the device, as NAME=VALUE. It may be repeated.
+        mirror: A folder on a second disk that gets a copy.
     """
-    from sorilab.recording import takes
 
     if wrong := [setting for setting in option or () if "=" not in setting]:
         raise SorilabError(f"Write --option as NAME=VALUE, not '{wrong[0]}'.")
     options = dict(setting.split("=", 1) for setting in option or ())
     with opened(project) as store, terminal_progress("Recording") as progress:
-        take = takes.record(
+        take = sorilab.record(
             store,
             subject,
             device,

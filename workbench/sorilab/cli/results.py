@@ -5,7 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from sorilab.cli.app import AsJson, ProjectPath, listen
+import sorilab
+from sorilab.cli.app import AsJson, ProjectPath, Repeatable, listen
 from sorilab.cli.output import notice, opened, print_json, print_table, terminal_progress
 from sorilab_projects.records.listening import Method
 
@@ -17,14 +18,14 @@ USUAL_TABLES = ("means", "pairs", "conditions", "bradley-terry", "objective")
 
 
 @listen.command(name="import")
-def import_(
+def import_votes(
     project: ProjectPath,
     file: Path,
     *,
     name: str = "",
     method: Method | None = None,
     scale: Annotated[tuple[float, float] | None, Parameter(allow_leading_hyphen=True)] = None,
-    column: Annotated[list[str] | None, Parameter(consume_multiple=False)] = None,
+    column: Repeatable = None,
     sheet: str = "",
     reference: str = "",
     mid_anchor: str = "",
@@ -45,10 +46,9 @@ def import_(
         min_correlation: Exclude who correlates less than this with the other listeners.
     """
     from sorilab.exchange.votes.reading import chosen_columns
-    from sorilab.listening.analysis.importing import import_votes
 
     with opened(project) as store, terminal_progress("Importing") as progress:
-        imported = import_votes(
+        imported = sorilab.import_votes(
             store,
             file,
             name,
@@ -66,7 +66,7 @@ def import_(
         described = {"name": test.name, "id": test.id, "method": test.method, "scale": [test.low, test.high]}
         print_json({**described, "systems": len(test.systems), **counts})
     else:
-        print(imported.summary, *imported.notes, sep="\n")
+        print(imported.summary(), *imported.notes, sep="\n")
 
 
 @listen.command
@@ -88,13 +88,11 @@ def results(
         everything: Also the histograms, the listeners, and the pairs for each noise and SNR.
     """
     from sorilab.listening.analysis.listings import listings
-    from sorilab.listening.analysis.objective import measure_stimuli
-    from sorilab.listening.analysis.results import listen_results
 
     with opened(project) as store, terminal_progress("Analysing") as progress:
         if measure:
-            measure_stimuli(store, name, progress=progress)
-        found = listen_results(store, name, question=question, screened=screened)
+            sorilab.measure_stimuli(store, name, progress=progress)
+        found = sorilab.listen_results(store, name, question=question, screened=screened)
     if as_json:
         print_json(found)
         return
@@ -129,12 +127,11 @@ def export(
         name: The test.
         target: A folder for all of it, or a file ending in .html for the report alone.
     """
-    from sorilab.listening.analysis.exports import export_results
-
     with opened(project) as store, terminal_progress("Exporting") as progress:
-        exported = export_results(store, name, target, screened=screened, measure=measure, progress=progress)
-    for note in exported.notes:
-        notice(note)
+        exported = sorilab.export_results(
+            store, name, target, screened=screened, measure=measure, progress=progress
+        )
+    notice(*exported.notes)
     if as_json:
         print_json(exported)
     else:

@@ -1,14 +1,13 @@
 """`sorilab train`, whose flags depend on the method, and the commands that manage models."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Group, Parameter
 from pydantic import BaseModel, Field, create_model
 
 from sorilab.cli.app import AsJson, ProjectPath, Switch, app
-from sorilab.cli.output import notice, opened, print_json, print_table, terminal_progress
+from sorilab.cli.output import notice, opened, print_json, terminal_progress
 from sorilab.wording import duration
 from sorilab_projects.records.models import Model, Selection
 
@@ -17,16 +16,13 @@ if TYPE_CHECKING:
 
 Data = Annotated[Selection | None, Parameter(name="*", consume_multiple=True, group=Group("Data"))]
 
-models = App(name="models", help="List the methods, and compare, resume, export and import models.")
-app.command(models)
-
 
 @app.command(help_flags=())
 def train(*words: Annotated[str, Parameter(allow_leading_hyphen=True)]) -> None:
     """Train a method on a project. `train METHOD --help` lists its settings."""
-    from sorilab.training.discovery import find_method, plugins
+    from sorilab.training.discovery import find_method, list_methods
 
-    installed = plugins().methods
+    installed = list_methods().methods
     method: AnyMethod | None
     if len(words) > 1 and not any(word.startswith("-") for word in words[:2]):
         method = find_method(words[1])
@@ -86,7 +82,7 @@ def _train_app(chosen: "AnyMethod | None", names: Sequence[str]) -> App:
                     print_json(plan.model_dump(include={"name", "method", "settings", "sides"}))
                 return
             with terminal_progress("Training") as progress:
-                _report(carry_out(store, plan, progress=progress), as_json)
+                print_model(carry_out(store, plan, progress=progress), as_json)
 
     group = Parameter(name="*", consume_multiple=True, group=Group("Settings"), parse=chosen is not None)
     run.__annotations__["settings"] = Annotated[_flags(chosen) | None, group]
@@ -104,7 +100,7 @@ def _flags(method: "AnyMethod | None") -> type[BaseModel]:
     return create_model("Settings", **fields)
 
 
-def _report(model: Model, as_json: bool) -> None:
+def print_model(model: Model, as_json: bool) -> None:
     from sorilab.training.discovery import find_method
     from sorilab.training.reports import number
 
@@ -116,83 +112,3 @@ def _report(model: Model, as_json: bool) -> None:
     titles = {measure.key: measure.title for measure in find_method(model.method).measures}
     for key, value in model.scores.items():
         print(f"  {titles.get(key, key)}: {number(value, key)}")
-
-
-@models.command
-def methods(*, as_json: AsJson = False) -> None:
-    """List the installed methods, with their presets and built-in models."""
-    from sorilab.training.discovery import plugins
-
-    rows: list[dict[str, object]] = [
-        {"name": one.name, "takes": one.takes, "presets": list(one.presets), "built_in": list(one.built_in)}
-        for one in plugins().methods.values()
-    ]
-    (print_json if as_json else print_table)(rows)
-    for problem in plugins().problems:
-        notice(problem)
-
-
-@models.command
-def compare(project: ProjectPath, /, *names: str, as_json: AsJson = False) -> None:
-    """Show models side by side: their validation scores, their runs, and the settings that differ."""
-    from sorilab.corpus.lookup import each_named
-    from sorilab.training.reports import comparison
-
-    with opened(project) as store:
-        chosen = each_named(store, Model, names) if names else store.current(Model)
-    if as_json:
-        print_json([model.model_dump(exclude={"figures", "fingerprints"}) for model in chosen])
-    else:
-        print_table(comparison(chosen))
-
-
-@models.command
-def resume(project: ProjectPath, name: str | None = None, /, *, as_json: AsJson = False) -> None:
-    """Finish a cancelled or crashed run from its last checkpoint. Without a name, list such runs."""
-    from sorilab.training import runs
-    from sorilab.training.checkpoints import unfinished_runs
-
-    with opened(project) as store, terminal_progress("Training") as progress:
-        if name is not None:
-            _report(runs.resume(store, name, progress=progress), as_json)
-            return
-        rows = [run.model_dump(include={"name", "method", "trained_s"}) for run in unfinished_runs(store)]
-    (print_json if as_json else print_table)(rows)
-    if not rows:
-        notice("No run is unfinished.")
-
-
-@models.command(name="export")
-def export_one(project: ProjectPath, model: str, file: Path, /) -> None:
-    """Write a model as one .h5 file, which `models import` and `apply` read."""
-    from sorilab.training.models import export_model
-
-    with opened(project) as store:
-        print(f"Wrote {export_model(store, model, file)}.")
-
-
-@models.command(name="import")
-def import_one(project: ProjectPath, file: Path, /, *, name: str | None = None) -> None:
-    """Add an exported model to the project."""
-    from sorilab.training.models import import_model
-
-    with opened(project) as store:
-        print(f"Imported the model “{import_model(store, file, name=name).name}”.")
-
-
-@models.command
-def check(method: str, /, *settings: str) -> int:
-    """Run the conformance suite on a method plugin.
-
-    Args:
-        method: The method's name.
-        settings: Changes to its first preset that make training quick, each as NAME=VALUE.
-    """
-    from sorilab.training.conformance import conformance_problems
-
-    problems = conformance_problems(method, **dict(setting.partition("=")[::2] for setting in settings))
-    for problem in problems:
-        notice(problem)
-    if not problems:
-        print(f"{method} conforms.")
-    return 1 if problems else 0

@@ -7,16 +7,16 @@ from sorilab.corpus.removal import uses_withdrawn_data
 from sorilab.corpus.subjects import subjects_by_key
 from sorilab_projects import Project
 from sorilab_projects.records.listening import ListeningTest
-from sorilab_projects.records.models import Model
+from sorilab_projects.records.models import Model, Result
 from sorilab_projects.records.recordings import Recording
 from sorilab_projects.records.subjects import Subject
 
-Listable = Literal["recordings", "subjects", "models", "tests"]
+Listable = Literal["recordings", "subjects", "models", "results", "tests"]
 Row = dict[str, object]
 
 
 def list_records(project: Project, what: Listable = "recordings") -> list[Row]:
-    """A row for each recording, subject, model or listening test, the oldest first."""
+    """A row for each recording, subject, model, result or listening test, the oldest first."""
     match what:
         case "recordings":
             subjects = {key: subject.name for key, subject in subjects_by_key(project).items()}
@@ -32,6 +32,8 @@ def list_records(project: Project, what: Listable = "recordings") -> list[Row]:
             models = project.current(Model)
             marked = uses_withdrawn_data(project, models)
             return [_row(one, method=one.method, withdrawn_data=one.key in marked) for one in models]
+        case "results":
+            return [_row(one, kind=one.kind) for one in project.current(Result) if one.kind != "cell"]
         case "tests":
             return [
                 _row(test, method=test.method, systems=[system.name for system in test.systems])
@@ -55,5 +57,5 @@ def _recording_row(recording: RecordingBrief, subjects: dict[str, str]) -> Row:
     )
 
 
-def _row(record: RecordingBrief | Subject | Model | ListeningTest, **columns: object) -> Row:
+def _row(record: RecordingBrief | Subject | Model | Result | ListeningTest, **columns: object) -> Row:
     return {"name": record.name, **columns, "simulated": record.simulated, "id": record.key}

@@ -30,8 +30,8 @@ class Preloader(QtCore.QObject):
 
 
 def _import_screens() -> None:
-    from sorilab.training.discovery import plugins
+    from sorilab.training.discovery import list_methods
 
     for name in get_args(ScreenName):
         importlib.import_module(f"sorilab.gui.{name}.screen")
-    plugins()
+    list_methods()

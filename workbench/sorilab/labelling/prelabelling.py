@@ -15,7 +15,7 @@ from sorilab.labelling.tiers import FRAMES_PER_S, runs, speech_tier, whole_frame
 from sorilab.progress import SILENT, Progress
 from sorilab.training.contract import AnyEngine
 from sorilab.training.data import Sound
-from sorilab.training.discovery import built_in_models, plugins
+from sorilab.training.discovery import built_in_models, list_methods
 from sorilab.training.models import OpenModel, open_model
 from sorilab.wording import counted, duration
 from sorilab_projects import Project, SorilabError
@@ -55,7 +55,7 @@ def built_in_detector() -> OpenModel:
     for name, method in built_in_models().items():
         if method.gives == ("probabilities",):
             return open_model(None, name)
-    raise SorilabError(" ".join(["No speech detector is installed.", *plugins().problems]))
+    raise SorilabError(" ".join(["No speech detector is installed.", *list_methods().problems]))
 
 
 def choose_detector(project: Project, model: str | None = None) -> OpenModel:

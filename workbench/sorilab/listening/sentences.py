@@ -7,7 +7,7 @@ import numpy as np
 from sorilab.corpus.subjects import by_consent
 from sorilab.corpus.turns import in_turns
 from sorilab.listening.systems import stored_models
-from sorilab.training.discovery import built_in_models, plugins
+from sorilab.training.discovery import built_in_models, list_methods
 from sorilab.training.shipped import heard_by_built_in, rests_on_built_in
 from sorilab.training.splits import fingerprints
 from sorilab_projects import Project
@@ -42,7 +42,7 @@ def barred(project: Project, recordings: Sequence[Recording], systems: Sequence[
         said = {
             (one.subject, one.text) for one in project.versions(Recording) if one.key in keys and one.text
         }
-        method = plugins().methods.get(model.method)
+        method = list_methods().methods.get(model.method)
         for one in recordings:
             if method and method.takes == "doppler" and not one.columns("ultrasonic"):
                 reasons[one.key] = f"“{model.name}” needs ultrasonic channels"

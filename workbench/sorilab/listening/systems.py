@@ -11,7 +11,7 @@ from sorilab.dsp.noises import BUILT_IN_NOISES
 from sorilab.dsp.telephone import Channel
 from sorilab.listening.methods import METHODS
 from sorilab.listening.plan import CLEAN, RUINED
-from sorilab.training.discovery import built_in_models, plugins
+from sorilab.training.discovery import built_in_models, list_methods
 from sorilab.wording import distinct
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Condition, Design, Role, System
@@ -33,7 +33,7 @@ def audible_models(project: Project) -> list[System]:
 
     One that takes narrow-band speech stands there once for each channel.
     """
-    methods = plugins().methods
+    methods = list_methods().methods
     stored = [
         (one.name, one.id, methods[one.method]) for one in project.current(Model) if one.method in methods
     ]

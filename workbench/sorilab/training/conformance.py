@@ -27,7 +27,7 @@ SENTENCES = ("Bring the small boat to shore", "Seven fish swam past", "A warm wi
 RESERVED = {"project", "method", "preset", "name", "minutes", "seed", "start_from", "progress", "dry_run"}
 
 
-def conformance_problems(method: str | AnyMethod, **changes: object) -> list[str]:
+def check_method(method: str | AnyMethod, **changes: object) -> list[str]:
     """Every way in which a method breaks the contract; nothing if it conforms.
 
     It is trained several times, so pass `changes` to its first preset that make that quick.

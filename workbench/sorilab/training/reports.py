@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from sorilab.training.discovery import plugins
+from sorilab.training.discovery import list_methods
 from sorilab.training.evaluation import Evaluation, measure_titles
 from sorilab.training.summaries import Summary
 from sorilab.wording import duration
@@ -78,9 +78,9 @@ def study_time(training_s: float | None) -> str:
     )
 
 
-def comparison(models: Sequence[Model]) -> list[Cells]:
+def compare_models(models: Sequence[Model]) -> list[Cells]:
     """A column a model: validation scores, its run and its settings; of several, those that differ."""
-    titles = measure_titles(list(plugins().methods.values()))
+    titles = measure_titles(list(list_methods().methods.values()))
     facts = [
         {titles.get(key, key): number(value, key) for key, value in model.scores.items()}
         | {

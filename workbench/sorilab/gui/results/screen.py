@@ -224,7 +224,7 @@ class ResultsScreen(Screen):
 
     def _imported(self, imported: "Imported") -> None:
         self.workspace.notify(
-            " ".join([imported.summary, *imported.notes]), "warning" if imported.notes else "info"
+            " ".join([imported.summary(), *imported.notes]), "warning" if imported.notes else "info"
         )
         self.reveal(imported.test.key)
 

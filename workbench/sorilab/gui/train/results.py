@@ -13,7 +13,7 @@ from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
 from sorilab.training.contract import Figure
-from sorilab.training.discovery import plugins
+from sorilab.training.discovery import list_methods
 from sorilab.training.evaluation import read_result
 from sorilab.training.figures import stored_figures
 from sorilab.training.reports import Cells, TextTable, result_legend, result_tables
@@ -90,7 +90,7 @@ class ResultsView(QWidget):
         self._notes.setText(" ".join(report.notes) if report else "")
         for widget in (self.parts, self._export):
             widget.setVisible(report is not None)
-        method = plugins().methods.get(report.record.method) if report else None
+        method = list_methods().methods.get(report.record.method) if report else None
         self._mos.setVisible(bool(method and method.study and method.study("quick").mos_sentences))
         if report:
             self.parts.addItems([table.title for table in report.tables] + ["Figures"] * bool(report.figures))

@@ -21,10 +21,10 @@ from sorilab.gui.widgets.table import Table
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
 from sorilab.training.contract import Size
-from sorilab.training.discovery import plugins
+from sorilab.training.discovery import list_methods
 from sorilab.training.figures import marked, stored_figures
 from sorilab.training.models import MODEL_SUFFIX, import_model
-from sorilab.training.reports import Cells, comparison, study_time
+from sorilab.training.reports import Cells, compare_models, study_time
 from sorilab.training.runs import Planned, carry_out
 from sorilab.training.studies import study, study_time_s
 from sorilab.wording import counted
@@ -62,7 +62,7 @@ class TrainScreen(Screen):
         self.list.evaluated.connect(self.reveal)
         self.list.fine_tune_asked.connect(self.setup.fine_tune)
         self.tabs.currentChanged.connect(self._show_selected)
-        for problem in plugins().problems:
+        for problem in list_methods().problems:
             workspace.notify(problem, "warning")
 
     def refresh(self) -> None:
@@ -162,7 +162,7 @@ class TrainScreen(Screen):
         if self.tabs.currentWidget() is self.example:
             self.example.show_model(models[0] if models else None)
         elif self.tabs.currentWidget() is self.details:
-            fill_table(self.details, comparison(models))
+            fill_table(self.details, compare_models(models))
         elif self.tabs.currentIndex() == 0:
             self._show_plots()
 

@@ -15,7 +15,7 @@ from sorilab.gui.widgets.text import label, restyle
 from sorilab.gui.workspace import Workspace
 from sorilab.training.contract import AnyMethod, Settings
 from sorilab.training.datasets import NoLabelsError
-from sorilab.training.discovery import plugins
+from sorilab.training.discovery import list_methods
 from sorilab.training.models import open_model
 from sorilab.training.runs import Planned, plan_run
 from sorilab_projects import SorilabError
@@ -61,7 +61,7 @@ class SetupPanel(Card):
         self._timer = QTimer(self, singleShot=True, interval=CHECK_AFTER_MS)
         self._timer.timeout.connect(self._check)
         self.methods, self.presets, self.start_from = QComboBox(), QComboBox(), QComboBox()
-        for method in plugins().methods.values():
+        for method in list_methods().methods.values():
             self.methods.addItem(f"{method.title} ({method.name})", method.name)
         for box in (self.methods, self.start_from):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -104,7 +104,7 @@ class SetupPanel(Card):
 
     @property
     def method(self) -> AnyMethod:
-        return plugins().methods[self.methods.currentData()]
+        return list_methods().methods[self.methods.currentData()]
 
     @property
     def scheduler(self) -> str | None:

@@ -32,7 +32,6 @@ class Imported:
     repeats: int
     notes: list[str]
 
-    @property
     def summary(self) -> str:
         return (
             f"Imported {counted(self.votes, 'vote')} by {counted(self.listeners, 'listener')} on "
