@@ -40,6 +40,21 @@ def test_the_queue_puts_begun_then_least_certain_takes_first_and_counts_what_is_
     assert remaining(review_queue(project)) == (5, 6, 5.0)
 
 
+def test_the_second_labeller_begins_where_the_first_has_finished(project):
+    prelabelled(project, "unsure", 0.6)
+    label(project, prelabelled(project, "finished", 0.99), "Ara")
+    plan_double_labelling(project, 1)
+    assert [name for name, _ in queue(project, "second", "Bo")] == ["finished", "unsure"]
+
+
+def test_two_labellers_who_agree_on_every_frame_leave_nothing_to_adjudicate(project):
+    recording = prelabelled(project)
+    plan_double_labelling(project, 1)
+    label(project, recording, "Ara", (18, 20, SPEECH))
+    label(project, recording, "Bo", (18, 20, SPEECH), role="second")
+    assert queue(project, "adjudicate") == [("take", "done")]
+
+
 def test_the_share_is_exact_and_a_larger_one_holds_the_smaller(project):
     for number in range(10):
         add_recording(project, name=str(number))

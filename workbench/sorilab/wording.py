@@ -33,6 +33,11 @@ def distinct(names: Iterable[str]) -> list[str]:
     return list(given)
 
 
+def percent(share: float, places: int = 0) -> str:
+    """`5.8 %`."""
+    return f"{100 * share:.{places}f} %"
+
+
 def duration(seconds: float) -> str:
     """`4.2 s`, `3 min 05 s`, `2 h 10 min`."""
     if seconds < 59.95:

@@ -29,8 +29,8 @@ class Labeller:
         for key in ["Home"] + ["Down"] * queue.roles.findText(role, Qt.MatchFlag.MatchStartsWith):
             queue.roles.setFocus()
             self.press(key)
+        wait_for_work(self.qtbot, self.window)
         self.canvas.setFocus()
-        self.qtbot.wait(1)
 
     def lane(self, name):
         return next(lane for lane in self.canvas.lanes if name in (lane.kind, lane.title))

@@ -81,9 +81,10 @@ def test_two_people_label_blind_see_their_agreement_and_adjudicate(project, star
     click(me.screen, "Two labellers…")
     wait_for_work(qtbot, me.window)
     dialog = me.screen.findChild(TwoLabellersDialog)
-    for fact in ("Ara and Bo", "93.00%", "0.853", "Bo is 50.0 ms earlier", "same pre-labels"):
+    for fact in ("Ara and Bo", "93.00 %", "0.853", "Bo is 50.0 ms earlier", "same pre-labels"):
         assert fact in dialog.summary.text()
     click(dialog, "Adjudicate")
+    wait_for_work(qtbot, me.window)
     me.window.activateWindow()
     qtbot.waitUntil(me.window.isActiveWindow)
     assert me.editor.desk.selection == (18 * 160, 20 * 160)
@@ -148,7 +149,7 @@ def test_a_lesson_shows_each_left_out_take_and_offers_to_prelabel_again(window):
         window, Lesson(takes, 0.08, 0.05, "take", True, "taught", []), lambda: again.append(1)
     )
     dialog.show()
-    assert "8.0%" in dialog.summary.text()
+    assert "8.0 %" in dialog.summary.text()
     assert dialog.table.model().index(0, 3).data() == "5.0%"
     click(dialog, "Detect in the rest again")
     assert again == [1]

@@ -8,7 +8,7 @@ from sorilab.labelling.agreement import Agreement, compare, disagreements, pool
 from sorilab.labelling.opinions import SpeechState, speech_recordings, speech_states
 from sorilab.labelling.versions import read_frames, read_tier
 from sorilab.progress import SILENT, Progress
-from sorilab.wording import SIMULATED_FIGURES, counted
+from sorilab.wording import SIMULATED_FIGURES, counted, percent
 from sorilab_projects import Project
 from sorilab_projects.records.labels import Labels
 from sorilab_projects.records.recordings import Recording
@@ -53,7 +53,7 @@ class LabellerAgreement:
         lines = [f"{self.first} and {self.second}: {takes}, {total.frames:,} frames that both labelled."]
         if total.share is not None:
             kappa = "undefined" if total.kappa is None else f"{total.kappa:.3f}"
-            lines.append(f"They agree on {total.share:.2%} of the frames. Cohen's kappa is {kappa}.")
+            lines.append(f"They agree on {percent(total.share, 2)} of the frames. Cohen's kappa is {kappa}.")
         for name, differences in (("Onsets", total.onsets), ("Offsets", total.offsets)):
             found = f"{name}: {len(differences.matched_ms)} matched, {differences.unmatched} not."
             if differences.median_ms is not None and differences.bias_ms is not None:

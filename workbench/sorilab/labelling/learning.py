@@ -13,7 +13,7 @@ from sorilab.training.datasets import Sieve
 from sorilab.training.models import OpenModel, free_name
 from sorilab.training.runs import Effort, fit, store_model
 from sorilab.training.splits import fingerprints
-from sorilab.wording import SIMULATED_FIGURES, counted
+from sorilab.wording import SIMULATED_FIGURES, counted, percent
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.base import new_id
 from sorilab_projects.records.labels import Labels
@@ -55,8 +55,8 @@ class Lesson:
         worse = sum(take.error_after > take.error_before for take in self.takes)
         figures = (
             f"On {counted(len(self.takes), 'take')}, left out by {self.left_out_by}, the frame error "
-            f"goes from {self.error_before:.1%} with the built-in detector to {self.error_after:.1%} "
-            f"({better} better, {worse} worse)."
+            f"goes from {percent(self.error_before, 1)} with the built-in detector to "
+            f"{percent(self.error_after, 1)} ({better} better, {worse} worse)."
         )
         if self.helped:
             return f"Learning helped. {figures} Pre-labelling now uses “{self.model}”."

@@ -10,6 +10,7 @@ from sorilab.labelling.opinions import (
     speech_recordings,
     speech_states,
 )
+from sorilab.labelling.versions import read_frames
 from sorilab_projects import Project
 from sorilab_projects.records.labels import Labels
 from sorilab_projects.records.recordings import Recording
@@ -18,6 +19,9 @@ from sorilab_projects.records.recordings import Recording
 Role = Literal["correct", "second", "adjudicate"]
 # In the order of the queue.
 Status = Literal["conflict", "begun", "disputed", "pre-labelled", "unlabelled", "done"]
+
+# Whether some versions differ in any frame. Versions never change, and the queue is read after every take.
+_DIFFER: dict[frozenset[str], bool] = {}
 
 
 class Entry(NamedTuple):
@@ -51,14 +55,19 @@ def review_queue(project: Project, role: Role = "correct", labeller: str = "") -
         if role == "correct" and (state.people or not own_blind):
             entries.append(_to_correct(recording, state))
         elif role == "adjudicate" and (state.disputed or any(head.between for head in state.heads)):
-            entries.append(_to_adjudicate(recording, state))
+            entries.append(_to_adjudicate(project, recording, state))
         elif role == "second" and (own_blind or (recording.key in chosen and _open_to(state, labeller))):
             prelabels = [head for head in state.heads if not head.by_person and plan.from_prelabels]
             prelabelled = plan.from_prelabels and any(head.began_from for head in state.people)
             entry = _to_correct(recording, SpeechState(tuple(own_blind or prelabels)))
             entries.append(Entry(recording, "pre-labelled") if prelabelled and not own_blind else entry)
     order = {status: place for place, status in enumerate(get_args(Status))}
-    return sorted(entries, key=lambda entry: (order[entry.status], -(entry.doubt or 0), entry.recording.name))
+    entries.sort(key=lambda entry: (-(entry.doubt or 0), entry.recording.name))
+    if role == "second":
+        # A second opinion is of use only beside a first.
+        first = {key for key, state in states.items() if any(head.accepted for head in state.people)}
+        entries.sort(key=lambda entry: entry.recording.key not in first)
+    return sorted(entries, key=lambda entry: order[entry.status])
 
 
 def remaining(entries: Sequence[Entry]) -> Remaining:
@@ -75,9 +84,14 @@ def _to_correct(recording: Recording, state: SpeechState) -> Entry:
     return Entry(recording, "conflict" if len(people) > 1 else "done" if people[0].accepted else "begun")
 
 
-def _to_adjudicate(recording: Recording, state: SpeechState) -> Entry:
+def _to_adjudicate(project: Project, recording: Recording, state: SpeechState) -> Entry:
     entry = _to_correct(recording, state)
-    return Entry(recording, "disputed") if entry.status == "done" and state.disputed else entry
+    if entry.status != "done" or not state.disputed:
+        return entry
+    opinions = [*state.people, *state.opinions(project)]
+    if (ids := frozenset(version.id for version in opinions)) not in _DIFFER:
+        _DIFFER[ids] = len({read_frames(project, recording, version).tobytes() for version in opinions}) > 1
+    return Entry(recording, "disputed") if _DIFFER[ids] else entry
 
 
 def _open_to(state: SpeechState, labeller: str) -> bool:

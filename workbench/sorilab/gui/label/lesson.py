@@ -1,6 +1,7 @@
 """Showing whether learning from corrections helped, take by take."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
@@ -10,12 +11,13 @@ from sorilab.gui.widgets.layout import column, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.labelling.learning import LeftOutTake, Lesson
+from sorilab.wording import percent
 
 COLUMNS: list[Column[LeftOutTake]] = [
     Column("Left-out take", lambda take: take.name, stretch=True),
     Column("Frames", lambda take: take.frames, "{:,}".format, numeric=True),
-    Column("Error before", lambda take: take.error_before, "{:.1%}".format, numeric=True),
-    Column("Error after", lambda take: take.error_after, "{:.1%}".format, numeric=True),
+    Column("Error before", lambda take: take.error_before, partial(percent, places=1), numeric=True),
+    Column("Error after", lambda take: take.error_after, partial(percent, places=1), numeric=True),
 ]
 
 

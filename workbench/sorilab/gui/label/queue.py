@@ -11,7 +11,7 @@ from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.labelling.review import Entry, Role, remaining
 from sorilab.labelling.versions import default_labeller
-from sorilab.wording import duration
+from sorilab.wording import duration, percent
 
 WIDTH = 270
 ROLES: dict[Role, str] = {
@@ -43,7 +43,7 @@ class QueuePanel(QWidget):
         self.name.editingFinished.connect(self._rename)
         self.roles = QComboBox()
         self.roles.addItems(list(ROLES.values()))
-        self.roles.activated.connect(self._change_shift)
+        self.roles.activated.connect(lambda _: self.shift_changed.emit())
         self.left = label("", "muted")
         self.progress = QProgressBar(textVisible=False)
         self.filter = QLineEdit(placeholderText="Find a take", clearButtonEnabled=True)
@@ -76,7 +76,6 @@ class QueuePanel(QWidget):
 
     def set_role(self, role: Role) -> None:
         self.roles.setCurrentIndex(list(ROLES).index(role))
-        self._entries = {}
 
     def set_entries(self, entries: Sequence[Entry]) -> None:
         """Takes keep their places while they are only worked through, so that going back finds the last."""
@@ -132,12 +131,8 @@ class QueuePanel(QWidget):
             self._entries = {}
             self.renamed.emit()
 
-    def _change_shift(self) -> None:
-        self._entries = {}
-        self.shift_changed.emit()
-
 
 def _state(entry: Entry) -> str:
     if entry.status == "done":
         return "✓ done"
-    return entry.status if entry.doubt is None else f"{entry.doubt:.1%} doubt"
+    return entry.status if entry.doubt is None else f"{percent(entry.doubt, 1)} doubt"

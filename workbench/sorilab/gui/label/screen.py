@@ -21,6 +21,7 @@ from sorilab.labelling.review import Entry, Role, review_queue
 from sorilab_projects import SorilabError
 from sorilab_projects.records.recordings import Recording
 
+NOT_IN_QUEUE = "That recording is not in your queue: it is noise, or you gave its second opinion."
 NOTHING_TO_DO: dict[Role, tuple[str, str]] = {
     "correct": ("Nothing to label yet", "Record a session or import speech. Its takes then wait here."),
     "second": (
@@ -56,7 +57,7 @@ class LabelScreen(Screen):
         # The buttons take no focus, so a click on one must still end the typing of a name.
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(self.editor)
-        self._key = ""
+        self._key = self._sought = ""
         self._reader = Reader(workspace)
         self.queue.renamed.connect(self._hand_over)
         self.queue.chosen.connect(self._open_chosen)
@@ -99,7 +100,10 @@ class LabelScreen(Screen):
     def _show_queue(self, entries: list[Entry]) -> None:
         self._list_takes(entries)
         entry, take = self.queue.entry(self._key), self.editor.take
+        sought, self._sought = self._sought, ""
         if entry is None:
+            if sought:
+                self.workspace.notify(NOT_IN_QUEUE, "warning")
             entry = self.queue.next_waiting() or next(iter(self.queue.table.rows), None)
             self._open(entry.recording if entry else None)
         elif take is None or take.recording != entry.recording:
@@ -138,10 +142,14 @@ class LabelScreen(Screen):
             self.editor.setFocus()
             self.workspace.look_for_changes()
 
-    def _begin_shift(self) -> None:
+    def _begin_shift(self, key: str = "") -> None:
+        """Nothing shows until the role's queue is read: the open take may be one that it must not see."""
         self.editor.store()
-        self._key = ""
-        self._show_queue(self._listing()())
+        self.editor.clear()
+        self._stack.setCurrentIndex(0)
+        self.queue.set_entries([])
+        self._key = self._sought = key
+        self._read_queue()
 
     def _hand_over(self) -> None:
         """The open take stays if it is in the new labeller's queue: the click may be one on Accept."""
@@ -153,14 +161,7 @@ class LabelScreen(Screen):
         self.editor.store()
         self.queue.set_role(role)
         self.queue.filter.clear()
-        self._list_takes(self._listing()())
-        entry = self.queue.entry(key)
-        if entry is None:
-            self._begin_shift()
-            raise SorilabError(
-                "That recording is not in your queue: it is noise, or you gave its second opinion."
-            )
-        self._open(entry.recording)
+        self._begin_shift(key)
 
     def _go_on(self) -> None:
         self._list_takes(

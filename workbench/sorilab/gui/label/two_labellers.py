@@ -12,11 +12,12 @@ from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
 from sorilab.labelling.comparison import LabellerAgreement, TakeAgreement, label_agreement
 from sorilab.labelling.opinions import double_plan, plan_double_labelling
-from sorilab.wording import counted
+from sorilab.wording import counted, percent
 
+USUAL_PERCENT = 10
 COLUMNS: list[Column[TakeAgreement]] = [
     Column("Take", lambda take: take.recording.name, stretch=True),
-    Column("Agreement", lambda take: take.agreement.share, "{:.1%}".format, numeric=True),
+    Column("Agreement", lambda take: take.agreement.share, partial(percent, places=1), numeric=True),
     Column("Kappa", lambda take: take.agreement.kappa, "{:.3f}".format, numeric=True),
     Column("Onsets (ms)", lambda take: take.agreement.onsets.median_ms, "{:.0f}".format, numeric=True),
     Column("Offsets (ms)", lambda take: take.agreement.offsets.median_ms, "{:.0f}".format, numeric=True),
@@ -40,7 +41,7 @@ class TwoLabellersDialog(QDialog):
         self._workspace = workspace
         self._pairs: list[LabellerAgreement] = []
         plan = double_plan(workspace.project)
-        self.share = QSpinBox(maximum=100, suffix=" %", value=round(100 * plan.share))
+        self.share = QSpinBox(maximum=100, suffix=" %", value=round(100 * plan.share) or USUAL_PERCENT)
         self.share.setAccessibleName("Share")
         self.from_prelabels = QCheckBox("The second labeller starts from the pre-labels")
         self.from_prelabels.setChecked(plan.from_prelabels)
@@ -92,7 +93,9 @@ class TwoLabellersDialog(QDialog):
         pair = self._pairs[index]
         self.summary.setText(pair.summary())
         self.table.set_rows(pair.takes)
-        waiting = [take for take in pair.takes if not take.adjudicated] or list(pair.takes)
+        waiting = [take for take in pair.takes if take.disagreements and not take.adjudicated] or list(
+            pair.takes
+        )
         self.table.select_keys([waiting[0].recording.key])
 
     def _note_take(self) -> None:

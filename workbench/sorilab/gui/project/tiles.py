@@ -41,7 +41,9 @@ class Tiles(QWidget):
             duration(speech.duration_s),
             f"{speech.recordings:,} from {counted(len(state.subjects), 'subject')}",
         )
-        self.noise.set(duration(noise.duration_s), counted(noise.recordings, "recording"))
+        self.noise.set(
+            duration(noise.duration_s) if noise.recordings else "None", counted(noise.recordings, "recording")
+        )
         self.labelled.set(share(speech.labelled_share) or "–", f"{automatic:,} pre-labelled only")
         flagged = speech.flagged + noise.flagged
         conflicts = len(state.conflicts) + sum(one == "in conflict" for one in state.labels.values())
