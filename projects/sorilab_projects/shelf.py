@@ -238,7 +238,7 @@ class Shelf(Generic[R]):
             for gone in self._listing - listing:
                 self._entries.pop(gone, None)
             self._forget_listing()
-        self._note(filter(RECORD_FILE.fullmatch, listing - self._listing))
+        self._note(list(filter(RECORD_FILE.fullmatch, listing - self._listing)))
         self._listing, self._changed_ns = listing, changed_ns
 
     def _forget_listing(self) -> None:
@@ -253,11 +253,11 @@ class Shelf(Generic[R]):
         self._sizes: dict[str, int] = {}
         self._unplaced = []
 
-    def _note(self, names: Iterable[str]) -> None:
-        for name in names:
-            self._names.add(name)
-            self._edition += 1
-            self._unplaced.append(record_id := id_of(name))
+    def _note(self, names: list[str]) -> None:
+        self._names.update(names)
+        self._edition += len(names)
+        self._unplaced += (ids := list(map(id_of, names)))
+        for record_id, name in zip(ids, names, strict=True):
             rival = self._best.setdefault(record_id, name)
             if rival is not name and completeness(name) > completeness(rival):
                 self._best[record_id] = name

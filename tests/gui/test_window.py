@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import threading
 from functools import partial
@@ -12,6 +13,7 @@ from sorilab.gui.help_sheets import KeySheet
 from sorilab.gui.preferences import preference, recent_projects
 from sorilab.gui.theme import apply_theme, theme
 from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.workspace import Reader
 from tests.gui.driving import PATIENCE_MS, click, messages, press, wait_for_work
 from tests.training.test_jobs import endless
 
@@ -102,3 +104,41 @@ def test_turning_to_another_screen_clears_the_news_but_no_warning(window):
     click(window.rail, "Label")
     shown = [one.text() for one in window.notices.findChildren(QLabel) if one.isVisible() and one.text()]
     assert shown == ["The disk is nearly full."]
+
+
+def test_a_reader_shows_only_the_newest_reading_and_skips_those_between(qtbot, window):
+    reader, gate, read, shown = Reader(window.workspace), threading.Event(), [], []
+
+    def reading(number):
+        gate.wait()
+        read.append(number)
+        return number
+
+    for number in range(3):
+        reader.ask(partial(reading, number), shown.append)
+    gate.set()
+    wait_for_work(qtbot, window)
+    reader.ask(partial(reading, 3), shown.append)
+    reader.forget()
+    wait_for_work(qtbot, window)
+    assert (read, shown) == ([0, 2, 3], [2])
+
+
+def test_screens_that_were_imported_in_the_background_open(project):
+    script = """
+import sys
+import sorilab
+from PySide6.QtTest import QTest
+from sorilab.gui.application import start_window
+
+window = start_window(sorilab.open(sys.argv[1]))
+while "sorilab.gui.results.screen" not in sys.modules:
+    window.repaint()
+    QTest.qWait(1)
+for name in window.rail.buttons:
+    window.go_to(name)
+print(len(window.screens), window.notices.history, "torch" in sys.modules)
+window.close()
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, project.root], text=True)
+    assert printed.split() == ["6", "[]", "False"]

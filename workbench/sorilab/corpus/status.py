@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import compress
 
 from sorilab.corpus.briefs import LabelsBrief, RecordingBrief
 from sorilab.corpus.copies import last_backup
@@ -30,12 +31,18 @@ class Tally:
     def labelled_share(self) -> float | None:
         return self.labelled_s / self.duration_s if self.duration_s else None
 
-    def count(self, recording: RecordingBrief, labelled: bool) -> None:
-        duration_s = recording.duration_s
-        self.recordings += 1
-        self.duration_s += duration_s
-        self.labelled_s += duration_s * labelled
-        self.flagged += bool(recording.flags)
+    @classmethod
+    def of(cls, recordings: list[RecordingBrief], labels: dict[str, str]) -> "Tally":
+        lengths_s = [one.duration_s for one in recordings]
+        finished = (labels.get(one.key) == FINISHED for one in recordings)
+        flagged = sum(1 for one in recordings if one.flags)
+        return cls(len(recordings), sum(lengths_s), sum(compress(lengths_s, finished)), flagged)
+
+    def add(self, other: "Tally") -> None:
+        self.recordings += other.recordings
+        self.duration_s += other.duration_s
+        self.labelled_s += other.labelled_s
+        self.flagged += other.flagged
 
 
 @dataclass
@@ -70,11 +77,13 @@ def status(project: Project) -> Status:
     speech, noise = Tally(), Tally()
     by_subject: dict[str | None, Tally] = defaultdict(Tally)
     by_session: dict[str | None, Tally] = defaultdict(Tally)
-    for recording in recordings:
-        session = recording.take.session if recording.take else None
-        spoken = (speech, by_subject[recording.subject], by_session[session])
-        for tally in spoken if recording.kind == "speech" else (noise,):
-            tally.count(recording, labels.get(recording.key) == FINISHED)
+    groups = defaultdict(list)
+    for one in recordings:
+        groups[one.kind, one.subject, one.take.session if one.take else None].append(one)
+    for (kind, subject, session), group in groups.items():
+        part = Tally.of(group, labels)
+        for tally in (speech, by_subject[subject], by_session[session]) if kind == "speech" else (noise,):
+            tally.add(part)
     backup = last_backup(project)
     return Status(
         recordings,
