@@ -1,7 +1,5 @@
 """The Label screen beside Praat's editor: showing 10 s with a spectrogram, and showing the whole.
 
-    python -m tests.benchmarks.editor [--only hour --scale 10]
-
 It needs Linux, `praat`, `Xvfb` and SORILAB_TEST_DATA. Each program runs in a process of its own, in a window
 of the same size. A time is the CPU time of that process and of the display server, which does part of
 Praat's drawing, from the request until both are idle. Every 10 s view is of sound not shown before.
@@ -9,43 +7,44 @@ Praat gets no labels, pitch or formants. It opens the rig as a LongSound, and th
 a LongSound shows no more than ten minutes at once.
 """
 
-import argparse
-import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+import soundfile
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from sorilab.gui.application import start_window
+from sorilab.labelling.tiers import Label, Tier, speech_tier
+from sorilab.labelling.versions import store_tier
+from sorilab_devices.drivers.simulated.takes import simulate_take
+from sorilab_projects import Project
+from sorilab_projects.records.recordings import Channel, Recording
+from tests.benchmarks.corpora import data
+from tests.benchmarks.measuring import alone, apart, versus
+from tests.benchmarks.watching import display, pause, watch
+
 VIEW_S = 10
 PLACES = (0.2, 0.35, 0.5, 0.65, 0.8)
-CASES = {"rig": "5 × 192 kHz, 24 bit, simulated", "hour": "16 kHz speech with 5,000 labels an hour"}
 WINDOW = (1366, 720)
 OPENERS = {"rig": "Open long sound file", "hour": "Read from file"}
-SECONDS = {"rig": 600, "hour": 3600}
 
 
 def make_case(case, seconds, folder):
     """Writes the same sound as sound.wav and as a project."""
-    import numpy as np
-    import soundfile
-
-    from sorilab.labelling.tiers import Label, Tier, speech_tier
-    from sorilab.labelling.versions import store_tier
-    from sorilab_devices.drivers.simulated.takes import simulate_take
-    from sorilab_projects import Project
-    from sorilab_projects.records.recordings import Channel, Recording
-
     if case == "rig":
         pieces = [simulate_take("The quick brown fox jumps over the dog.", seed=n).samples for n in range(3)]
         rate_hz, encoding = 192_000, "PCM_24"
         pieces = [piece & ~np.int32(255) for piece in pieces]
     else:
-        files = sorted(Path(os.environ["SORILAB_TEST_DATA"], "speech", "train").rglob("*.flac"))
+        files = sorted(data().glob("speech/train/*/*.flac"))
         pieces = [soundfile.read(path, dtype="int16", always_2d=True)[0] for path in files]
         rate_hz, encoding = 16_000, "PCM_16"
     channels = [Channel(name="microphone")]
@@ -144,18 +143,11 @@ def time_praat(folder, seconds, opener, server):
 
 def time_sorilab(folder, server):
     """Runs in the measured process."""
-    from PySide6.QtCore import QEventLoop
-    from PySide6.QtWidgets import QApplication
-
-    from sorilab.gui.window import Window
-    from sorilab_projects import Project
-
-    application = QApplication(["sorilab"])
-    window = Window()
-    window.resize(*WINDOW)
-    window.show_project(Project.open(folder / "project"))
-    window.show()
-    window.go_to("label")
+    window = start_window(Project.open(folder / "project"))
+    application = QApplication.instance()
+    watch(window, partial(window.go_to, "label"))
+    figures = {"open": time.process_time()}
+    pause(window, 3)  # The memory counts the other screens, which are imported meanwhile.
     editor = window.screens["label"].editor
     canvas = editor.canvas
 
@@ -178,8 +170,7 @@ def time_sorilab(folder, server):
         assert not any(isinstance(picture, str) for picture in canvas.pictures.ready.values())
         return median(times)
 
-    timed(lambda: None)
-    figures, seconds = {"open": time.process_time()}, canvas.view.samples / canvas.view.rate_hz
+    seconds = canvas.view.samples / canvas.view.rate_hz
     figures["view"] = views(0)
     figures["pan"] = median(
         timed(lambda: canvas.show_view(canvas.view.panned(canvas.view.span / 50))) for _ in range(20)
@@ -188,59 +179,36 @@ def time_sorilab(folder, server):
     figures["edit"] = median(timed(editor.keys.actions["flip"].trigger) for _ in range(20))
     if canvas.doppler_column is not None:
         canvas.doppler_column = None
-        figures["view without Doppler"] = views(3 * VIEW_S)
+        figures["plain view"] = views(3 * VIEW_S)
     figures["whole"] = median((show(0, 1), show(0, seconds))[1] for _ in range(3))
     figures["mb"] = peak_mb(os.getpid())
     window.close()
-    print(json.dumps(figures))
+    return figures
 
 
-@contextmanager
-def display_server():
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1366x768x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
-        try:
-            yield server.pid
-        finally:
-            server.terminate()
+def compare(case, seconds, title, *, faster=None, smaller=None):
+    with tempfile.TemporaryDirectory() as scratch, display() as server:
+        make_case(case, seconds, Path(scratch))
+        theirs = time_praat(Path(scratch), seconds, OPENERS[case], server)
+        os.environ["OMP_NUM_THREADS"] = "1"
+        ours = apart(time_sorilab, Path(scratch), server)
+    yield versus(f"{title}: start and open", ours["open"], "Praat", theirs["open"])
+    for name, work in (
+        ("view", "10 s"),
+        ("plain view", "10 s without the Doppler lane"),
+        ("whole", "the whole"),
+    ):
+        if name in ours:
+            yield versus(f"Show {work}", ours[name], "Praat", theirs[name.split()[-1]], at_least=faster)
+    yield alone("Pan", ours["pan"], "s")
+    yield alone("Edit a label, and store it", ours["edit"], "s")
+    yield versus("Peak memory", ours["mb"], "Praat", theirs["mb"], "MB", at_least=smaller)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1, help="times the usual length; WAV ends at 4 GiB")
-    parser.add_argument("--only", choices=CASES)
-    parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--server", type=int, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.measure:
-        time_sorilab(arguments.measure, arguments.server)
-        return
-    for case in [arguments.only] if arguments.only else CASES:
-        seconds = round(SECONDS[case] * arguments.scale)
-        with tempfile.TemporaryDirectory() as scratch, display_server() as server:
-            make_case(case, seconds, Path(scratch))
-            theirs = time_praat(Path(scratch), seconds, OPENERS[case], server)
-            environment = os.environ | {"SORILAB_HOME": scratch, "QT_QPA_PLATFORM": "xcb"}
-            command = [
-                sys.executable,
-                "-m",
-                "tests.benchmarks.editor",
-                "--measure",
-                scratch,
-                f"--server={server}",
-            ]
-            ours = json.loads(subprocess.check_output(command, env=environment | {"OMP_NUM_THREADS": "1"}))
-        print(f"{seconds / 60:g} min of {CASES[case]}")
-        for name, value in ours.items():
-            unit, scale = ("MB", 1) if name == "mb" else ("ms", 1000)
-            peer = theirs.get(name.split()[0])
-            beside = f"  Praat {scale * peer:7.0f} {unit}  ratio {peer / value:5.1f}" if peer else ""
-            print(
-                f"  {name.replace('mb', 'peak memory'):22}Sorilab {scale * value:6.1f} {unit}{beside}",
-                flush=True,
-            )
+def views():
+    yield from compare("rig", 600, "**10 min of 5 × 192 kHz** (simulated)", faster=30, smaller=4)
+    yield from compare("hour", 3600, "**An hour at 16 kHz**", faster=3, smaller=2)
 
 
-if __name__ == "__main__":
-    main()
+def ten_hours():
+    yield from compare("hour", 36_000, "**Ten hours at 16 kHz**")

@@ -3,7 +3,6 @@
 A round that loses confirmed work, or leaves a project that `check` faults, stops the run with its traceback.
 """
 
-import sys
 import tempfile
 from pathlib import Path
 
@@ -11,25 +10,22 @@ import numpy as np
 
 from tests import faults
 
-FULL_DISKS = 5
+KILLS, FULL_DISKS = 1000, 5
 
 
-def main(kills=1000):
+def kills():
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as scratch, faults.small_disk(Path(scratch, "disk")) as mounted:
         faults.prepare(Path(scratch))
         for kind in faults.WRITERS:
             writer, landed, confirmed = kind(Path(scratch)), 0, 0
-            while landed < round(kills * kind.share_of_kills):
+            while landed < round(KILLS * kind.share_of_kills):
                 pieces, mid_work = faults.kill(writer, Path(scratch, "project"), rng)
                 landed, confirmed = landed + mid_work, confirmed + pieces
             fills = [faults.fill(writer, Path(scratch, "disk"), rng) for _ in range(FULL_DISKS * mounted)]
-            print(
-                f"{kind.__name__.lower()}: {landed} kills, {len(fills)} full disks, "
-                f"{confirmed + sum(fills):,} pieces confirmed, none lost",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+            yield {
+                "Writer": kind.__name__,
+                "Kills": landed,
+                "Full disks": len(fills),
+                "Confirmed pieces, all found again": f"{confirmed + sum(fills):,}",
+            }

@@ -1,9 +1,7 @@
 """What a user does on each screen, in a project of 100 takes and in one of 10,000."""
 
-import multiprocessing
 import shutil
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from PySide6.QtCore import Qt
 
 import sorilab
 from tests.benchmarks.corpora import new_file, project_of
-from tests.benchmarks.measuring import amount, goal
+from tests.benchmarks.measuring import amount, apart, goal
 from tests.benchmarks.watching import STALL_LIMIT_S, display, opened, pause, watch
 from tests.gui.driving import click, open_screen, press
 
@@ -72,9 +70,8 @@ def visit(root):
 
 def screens():
     roots = [project_of(takes).root for takes in SIZES]
-    spawn = multiprocessing.get_context("spawn")
-    with display(), ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as fresh:
-        visits = list(fresh.map(visit, roots * RUNS))
+    with display():
+        visits = [apart(visit, root) for root in roots * RUNS]
     for title in visits[0]:
         row = {"Gesture": title}
         stalls_s = []

@@ -6,13 +6,14 @@ yields the rows, each a dict from heading to text. `long` after the name marks o
 
 import argparse
 import importlib
-import multiprocessing
+import os
 import re
 import sys
 import time
 import traceback
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+from tests.benchmarks.measuring import apart
 
 DOCS = Path(__file__).parents[2] / "docs"
 PLACE = re.compile(r"(<!-- benchmark: (?P<name>[\w.]+)(?P<long> long)? -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -57,12 +58,12 @@ def main():
     ]
     if not chosen:
         parser.error(f"choose from {', '.join(name for _, name, _ in places())}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program starts from compiled modules.
     failed = []
     for page, name in chosen:
         started_s = time.monotonic()
         try:
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                text = process.submit(table, name).result()
+            text = apart(table, name)
         except Exception:
             traceback.print_exc()
             failed.append(name)

@@ -6,7 +6,8 @@ import time
 from functools import partial
 
 from tests.benchmarks.corpora import project_of
-from tests.benchmarks.measuring import best_of
+from tests.benchmarks.measuring import amount, best_of, goal
+from tests.benchmarks.watching import display
 
 LIBRARIES = "import PySide6.QtWidgets, pyqtgraph, h5py, os; print(flush=True); os._exit(0)"
 WINDOW = """
@@ -24,7 +25,7 @@ def look():
     QTimer.singleShot(2, look)
 
 run = QApplication.exec
-QApplication.exec = lambda self: (QTimer.singleShot(0, look), run())
+QApplication.exec = lambda *_: (QTimer.singleShot(0, look), run())
 main()
 """
 
@@ -36,14 +37,17 @@ def until_ready(script, *arguments):
         return time.perf_counter() - start
 
 
-def main():
+def window():
     sizes = (10, 10_000)
     windows = [partial(until_ready, WINDOW, project_of(takes).root) for takes in sizes]
-    libraries, *times = best_of(9, partial(until_ready, LIBRARIES), *windows)
-    print(f"importing PySide6, pyqtgraph and h5py: {libraries:.2f} s")
-    for takes, time_s in zip(sizes, times, strict=True):
-        print(f"window with {takes:,} takes: {time_s:.2f} s, {time_s / libraries:.2f}x (target: at most 2x)")
-
-
-if __name__ == "__main__":
-    main()
+    with display():
+        libraries_s, *times_s = best_of(9, partial(until_ready, LIBRARIES), *windows)
+    yield {"Work": "Importing PySide6, pyqtgraph and h5py", "Time": amount(libraries_s)}
+    for takes, time_s in zip(sizes, times_s, strict=True):
+        ratio = time_s / libraries_s
+        yield {
+            "Work": f"The window with {takes:,} takes",
+            "Time": amount(time_s),
+            "Against the import": amount(ratio, "×"),
+            "Goal": goal(ratio, "×", at_most=2),
+        }

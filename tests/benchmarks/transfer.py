@@ -1,8 +1,8 @@
 """Whole `import` and `export` commands, beside `flac` encoding the same audio. Needs the program `flac`."""
 
-import os
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,8 @@ import soundfile
 
 from sorilab_devices.drivers.simulated.takes import simulate_take
 from sorilab_projects import Project
-from tests.benchmarks.corpora import SENTENCE
-from tests.benchmarks.measuring import SORILAB, best_of, seconds
+from tests.benchmarks.corpora import SENTENCE, data
+from tests.benchmarks.measuring import SORILAB, best_of, seconds, versus
 
 
 def rig_take(folder, minutes, encoding):
@@ -22,7 +22,7 @@ def rig_take(folder, minutes, encoding):
 
 
 def read_speech(folder):
-    for path in Path(os.environ["SORILAB_TEST_DATA"], "speech").rglob("*.flac"):
+    for path in data().glob("speech/**/*.flac"):
         soundfile.write(folder / f"{path.stem}.wav", *soundfile.read(path, dtype="int16"))
 
 
@@ -53,17 +53,12 @@ def compare(title, write):
             return seconds(*SORILAB, "export", project, out)
 
         peer, importing, exporting = best_of(3, flac, bring_in, take_out)
-        print(
-            f"{title}: flac {peer:.2f} s; import {importing:.2f} s ({peer / importing:.2f}x its speed); "
-            f"export {exporting:.2f} s ({peer / exporting:.2f}x) (target: at least 0.5x)"
-        )
+    for verb, ours in (("import", importing), ("export", exporting)):
+        yield versus(f"`{verb}` {title}", ours, "`flac`", peer, at_least=0.5)
 
 
-def main():
-    compare("5 min of 5 x 192 kHz, 16 bit, simulated", lambda folder: rig_take(folder, 5, "PCM_16"))
-    compare("5 min of 5 x 192 kHz, 24 bit, simulated", lambda folder: rig_take(folder, 5, "PCM_24"))
-    compare("65 min of speech in 328 files, 16 kHz", read_speech)
-
-
-if __name__ == "__main__":
-    main()
+def sounds():
+    for bits in (16, 24):
+        title = f"5 min of 5 × 192 kHz, {bits} bit (simulated)"
+        yield from compare(title, partial(rig_take, minutes=5, encoding=f"PCM_{bits}"))
+    yield from compare("65 min of speech in 328 files", read_speech)
