@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, phasors
+from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, turned
 from sorilab.dsp.carrier import band_level_db, carrier_offset_hz
 from sorilab.training.data import Clip, Sound, demodulated
 from sorilab.wording import counted
@@ -59,7 +59,7 @@ def chosen_columns(channels: Sequence[int], count: int) -> list[int]:
 
 def carrier_problems(signals: Floats) -> dict[int, str]:
     """By column of demodulated (samples, receivers), what is wrong with each that is no working receiver."""
-    band = signals * phasors(-HALF_BAND_HZ / BASEBAND_RATE_HZ * np.arange(len(signals)))[:, None]
+    band = turned(signals, 0, -HALF_BAND_HZ / BASEBAND_RATE_HZ)
     levels_db = band_level_db(band)
     return {
         column: f"Receiver {column + 1} has no carrier: it is dead, or it is the microphone."

@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import Final
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided, sliding_window_view
 from numpy.typing import NDArray
 
 from sorilab_projects.errors import SorilabError
@@ -30,6 +29,7 @@ _BAND_REACH_S = 0.0115
 # longer than they work.
 _ONE_THREAD = 250_000
 _TILE = 32  # output samples of one product with the sharp filter
+_PHASOR_ROW = 128
 _CHUNK = 2000  # output samples mixed at once, so that their input stays in the processor's cache
 
 
@@ -56,6 +56,16 @@ def phasors(turns: NDArray[np.floating]) -> Baseband:
     return unit
 
 
+def turned(band: NDArray[np.inexact], first: float, step: float) -> Baseband:
+    """(samples, channels) times exp(2πi (first + step · n)) at sample n, which shifts its frequencies."""
+    # The products of two short series give the long one at a fraction of the cost of its sines.
+    rows, columns = np.arange(-(-len(band) // _PHASOR_ROW)), np.arange(_PHASOR_ROW).repeat(band.shape[1])
+    turning = np.outer(phasors(first + step * _PHASOR_ROW * rows), phasors(step * columns))
+    shifted: Baseband = turning.reshape(-1, band.shape[1])[: len(band)]
+    shifted *= band
+    return shifted
+
+
 def _low_pass(time_s: NDArray[np.float64], cutoff_hz: float, reach_s: float) -> NDArray[np.float64]:
     """A Kaiser-windowed sinc at the given times, with unit gain along the last axis."""
     inside = np.clip(1 - (time_s / reach_s) ** 2, 0, None)
@@ -70,9 +80,9 @@ def _mixing_taps(rate_hz: int) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=16)
-def _mixing_weights(rate_hz: int, carrier_hz: float) -> NDArray[np.float32]:
+def _mixing_weights(rate_hz: int, carrier_hz: float, stored: np.dtype[np.number]) -> NDArray[np.float32]:
     """(2 · span, step): the real and then the imaginary part of the filter, moved up to the carrier."""
-    taps = _mixing_taps(rate_hz)
+    taps = _mixing_taps(rate_hz) * to_floats(np.ones(1, stored))
     shifted = 2 * taps * np.exp(-2j * np.pi * carrier_hz / rate_hz * (np.arange(len(taps)) - len(taps) // 2))
     return np.stack([shifted.real, shifted.imag]).astype(np.float32).reshape(2 * MIXING_SPAN, -1)
 
@@ -104,7 +114,7 @@ def mix(samples: NDArray[np.number], rate_hz: int, carrier_hz: float, first: int
     """
     step, channels = mixing_step(rate_hz), samples.shape[1]
     mixed = np.empty((max(len(samples) // step - MIXING_SPAN + 1, 0), channels), np.complex64)
-    weights = _mixing_weights(rate_hz, carrier_hz) * to_floats(np.ones(1, samples.dtype))
+    weights = _mixing_weights(rate_hz, carrier_hz, samples.dtype)
     for start in range(0, len(mixed), _CHUNK):
         chunk = mixed[start : start + _CHUNK]
         rows = samples[start * step : (start + len(chunk) + MIXING_SPAN - 1) * step]
@@ -112,10 +122,9 @@ def mix(samples: NDArray[np.number], rate_hz: int, carrier_hz: float, first: int
         products = _products(weights, rows)
         by_part, by_item = products.strides
         strides = (MIXING_SPAN * by_part, by_part + channels * by_item, by_item)
-        diagonals = as_strided(products, (2, MIXING_SPAN, chunk.size), strides)
+        diagonals = np.ndarray((2, MIXING_SPAN, chunk.size), np.float32, products, 0, strides)
         chunk.real, chunk.imag = diagonals.sum(axis=1).reshape(2, -1, channels)
-    mixed *= phasors(-carrier_hz * step / rate_hz * (first + np.arange(len(mixed))))[:, None]
-    return mixed
+    return turned(mixed, -carrier_hz * step / rate_hz * first, -carrier_hz * step / rate_hz)
 
 
 @lru_cache(maxsize=512)
@@ -183,9 +192,11 @@ class Demodulator:
         for number, tile in enumerate(tiles[:period]):
             start, offset = divmod(tile * stride, unit)
             matrix = _band_matrix(self._rate_hz / self._step, self._reach, offset / unit)
-            windows = sliding_window_view(source[start - self._mixed_dropped :], matrix.shape[1], axis=0)
-            alike = band[number::period]
-            np.matmul(matrix, windows[:: period * stride // unit][: len(alike)].mT, out=alike)
+            alike, row = band[number::period], source.strides[0]
+            shape = (len(alike), matrix.shape[1], source.shape[1])
+            strides = (period * stride // unit * row, *source.strides)
+            windows = np.ndarray(shape, np.float32, source, (start - self._mixed_dropped) * row, strides)
+            np.matmul(matrix, windows, out=alike)
         needed = stop // _TILE * stride // unit
         self._mixed = [source.view(np.complex64)[needed - self._mixed_dropped : -2 * _TILE]]
         self._mixed_dropped, self._samples_out = needed, stop

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, Baseband, mix, phasors, require_room
+from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, Baseband, mix, require_room, turned
 from sorilab_projects.errors import SorilabError
 
 LOWEST_UNNAMED_HZ = 17_000
@@ -35,7 +35,8 @@ class Samples(Protocol):
 def _line(power: NDArray[np.floating], low: int, high: int, neighbours: int) -> float | None:
     """Where, in bins, the strongest line of a Hann spectrum lies in `low:high`, if it stands out."""
     peak = low + int(np.argmax(power[low:high]))
-    if not power[peak] > _PROMINENCE * np.median(power[max(peak - neighbours, 0) : peak + neighbours]):
+    around = np.sort(power[max(peak - neighbours, 0) : peak + neighbours])
+    if not power[peak] > _PROMINENCE * around[len(around) // 2]:
         return None
     before, top, after = np.log(power[peak - 1 : peak + 2].astype(np.float64) + 1e-300)
     if top <= max(before, after):  # the flank of something outside the range
@@ -134,20 +135,19 @@ class CarrierTracker:
         self._held = np.concatenate([self._held, band])
         ready = max(len(self._held) // _WINDOW - 1, 0) * _WINDOW
         done, self._held = self._held[:ready], self._held[ready:]
-        for start in range(0, ready, _WINDOW):
-            self._centre(done[start : start + _WINDOW])
-        return done
+        return np.concatenate(
+            [done[:0], *(self._centred(done[at : at + _WINDOW]) for at in range(0, ready, _WINDOW))]
+        )
 
     def finish(self) -> Baseband:
         done, self._held = self._held, self._held[:0]
-        self._centre(done)
-        return done
+        return self._centred(done)
 
-    def _centre(self, window: Baseband) -> None:
+    def _centred(self, window: Baseband) -> Baseband:
         offset_hz = carrier_offset_hz(window)
         if offset_hz is None:
             offset_hz = self.offsets_hz[-1] if self.offsets_hz else 0.0
         self.offsets_hz.append(offset_hz)
         step = -offset_hz / BASEBAND_RATE_HZ
-        window *= phasors(self._turns + step * np.arange(len(window)))[:, None]
-        self._turns = (self._turns + step * len(window)) % 1
+        first, self._turns = self._turns, (self._turns + step * len(window)) % 1
+        return turned(window, first, step)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, Baseband, Demodulator, phasors
+from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, Baseband, Demodulator, turned
 from sorilab.dsp.carrier import CarrierTracker, Samples, require_carrier
 
 _BLOCK_S = 8
@@ -54,5 +54,5 @@ def real_signal(band: Baseband, start: int = 0) -> NDArray[np.float32]:
 
     `start` is the place of the block's first sample in the whole, so that blocks join smoothly.
     """
-    turning = phasors(HALF_BAND_HZ / BASEBAND_RATE_HZ * (start + np.arange(len(band))))
-    return np.ascontiguousarray((band * turning[:, None]).real)
+    step = HALF_BAND_HZ / BASEBAND_RATE_HZ
+    return np.ascontiguousarray(turned(band, step * start, step).real)
