@@ -149,9 +149,8 @@ def study(
         )
         print_result(result, as_json)
         if mos_test:
-            notice(
-                f"Built the listening test “{sorilab.study_mos_test(store, result.record, progress=progress).name}”."
-            )
+            test = sorilab.study_mos_test(store, result.record, progress=progress)
+            notice(f"Built the listening test “{test.name}”.")
 
 
 def _as_data(result: "Evaluation") -> dict[str, object]:

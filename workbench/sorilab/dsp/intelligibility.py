@@ -29,7 +29,7 @@ TINY = np.finfo(float).eps
 def intelligibility(
     clean: NDArray[np.floating], degraded: NDArray[np.floating], rate_hz: int
 ) -> tuple[float, float] | None:
-    """STOI and ESTOI of aligned (samples,), or None where the speech is shorter than one segment of 384 ms."""
+    """STOI and ESTOI of aligned (samples,), or None for less speech than one segment of 384 ms."""
     if len(clean) * RATE_HZ <= SEGMENT_FRAMES * HOP_SAMPLES * rate_hz:
         return None
     framed = _windowed(_at_own_rate(np.stack([clean, degraded]).astype(float), rate_hz))

@@ -134,12 +134,12 @@ def carry_out(
     project: Project, plan: Training, resumed: Arrays | None = None, *, progress: Progress = SILENT
 ) -> Model:
     """Trains a planned run here, with checkpoints."""
+    started_s = time.monotonic() - plan.trained_s
     progress(0, "Reading the data")
     _require_data(project, plan)
     data = training_data(project, plan.sides)
     start_from = _start_weights(project, plan)
     with running(project, plan):
-        started_s = time.monotonic() - plan.trained_s
         keeper = Keeper(project, plan, started_s)
         run = Run(checkpoint=keeper, resumed=resumed, start_from=start_from, started_s=started_s)
         model = store_model(project, plan, *fit(plan, data, run, progress=progress))
