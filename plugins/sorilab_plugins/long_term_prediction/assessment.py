@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from sorilab.dsp.levels import decibels
 from sorilab.dsp.lpc import Floats
 from sorilab.progress import Progress
 from sorilab.training.contract import Curve, Figure
@@ -19,7 +20,7 @@ SCORED_FRAMES, CEILING_FRAMES = 10_000, 1000
 CODED_S, CODED_EACH_S = 24, 2
 PLOTTED_BITS = (1, 2, 3, 4)
 PLOTTED_SHARE = 0.5
-LEAST_SENSITIVITY = 1e-3
+LEAST_SENSITIVITY_DB = -30
 
 
 def coded_snr_db(samples: Samples, encoded: Encoded) -> float:
@@ -101,13 +102,9 @@ def _sensitivity_figure(bounds: Floats, measured: Floats, alpha: float) -> Figur
     places = np.arange(1.0, len(bounds) + 1)
     used = measured[order] > 0
     curves = [
-        Curve("Bound", places, _decibels(bounds[order])),
-        Curve("Highest measured", places[used], _decibels(measured[order][used])),
+        Curve("Bound", places, decibels(bounds[order], LEAST_SENSITIVITY_DB)),
+        Curve("Highest measured", places[used], decibels(measured[order][used], LEAST_SENSITIVITY_DB)),
     ]
     if alpha:
-        curves.append(Curve("α", places[[0, -1]], _decibels(np.full(2, alpha))))
+        curves.append(Curve("α", places[[0, -1]], decibels([alpha, alpha], LEAST_SENSITIVITY_DB)))
     return Figure("Sensitivities", "Predictor, by its bound", "Sensitivity ρ (dB)", curves)
-
-
-def _decibels(sensitivities: Floats) -> Floats:
-    return 10 * np.log10(np.maximum(sensitivities, LEAST_SENSITIVITY))

@@ -6,6 +6,8 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import sorilab
+from sorilab.exchange.sound_files import SoundReader, write_sound
 from sorilab.training.contract import Run
 from sorilab.training.data import Data, Sound
 from sorilab_plugins.long_term_prediction import bits
@@ -120,6 +122,34 @@ def test_the_command_line_trains_and_gives_aligned_audio(cli, project, tmp_path)
     coded, rate_hz = soundfile.read(tmp_path / "out.wav")
     assert (rate_hz, len(coded)) == (44_100, len(sound))
     assert np.square(coded - sound).sum() < np.square(sound).sum() / 30
+
+
+def test_a_bit_stream_goes_through_a_file_and_stays_marked_as_simulated(project, tmp_path):
+    add_takes(project)
+    sorilab.train(project, "long-term-prediction", preset="linear", name="ltp", codebook_bits=2, rounds=1)
+    sound, stream, decoded = (tmp_path / name for name in ("in.wav", "in.BITS", "out.wav"))
+    samples = sentence().samples
+    write_sound(sound, [samples[:, None]], 8000, 1, "FLOAT", len(samples), simulated=True)
+    sorilab.apply("ltp", sound, stream, project=project)
+    sorilab.apply("ltp", stream, decoded, project=project)
+    assert 8 * stream.stat().st_size / len(samples) == pytest.approx(3 + 2.7 / 8, abs=0.1)
+    expected = sorilab.open_model(project, "ltp").process(samples, 8000)
+    with SoundReader(decoded) as reader:
+        assert reader.simulated
+        assert np.array_equal(np.concatenate(list(reader.blocks()))[:, 0], expected)
+
+    soundfile.write(stereo := tmp_path / "stereo.wav", np.zeros((800, 2)), 8000)
+    stream.write_bytes(stream.read_bytes()[:-1])
+    for model, source, target, cause in [
+        ("ltp", stream, "new.wav", "cut short"),
+        ("ltp", stream, "new.bits", "the output can be"),
+        ("ltp", tmp_path / "missing.bits", "new.wav", "no bit stream"),
+        ("ltp", stereo, "new.bits", "one channel"),
+        ("extend", sound, "new.bits", "not a coder"),
+    ]:
+        with pytest.raises(SorilabError, match=cause):
+            sorilab.apply(model, source, tmp_path / target, project=project)
+    assert not list(tmp_path.glob("new.*"))
 
 
 def test_on_other_real_speakers_the_best_preset_beats_the_linear_codebook(shared_data):

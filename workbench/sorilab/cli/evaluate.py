@@ -33,8 +33,8 @@ def apply(
 
     Args:
         model: A model of the project, a built-in model, or an exported .h5 file.
-        source: A sound file or a folder.
-        output: The file to write, or the folder for STEM.wav.
+        source: A sound file, a folder, or a coder's .bits file to decode.
+        output: The file to write (.bits for a coder's bit stream), or the folder for STEM.wav.
         project: The project that holds the model.
     """
     with opened(project) if project else nullcontext() as store, terminal_progress("Applying") as progress:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sorilab.exchange.sound_files import SoundReader, sound_files_in, write_sound
 from sorilab.progress import SILENT, Progress
+from sorilab.training.bit_streams import decode_file, encode_file, is_stream
 from sorilab.training.data import Samples
 from sorilab.training.models import OpenModel, open_model
 from sorilab.training.pieces import processed_blocks
@@ -37,7 +38,8 @@ def apply(
 ) -> Applied:
     """Processes a file into a file, or a folder into `STEM.wav` files. No input is ever overwritten.
 
-    A bad file in a folder is reported and the rest go on; a lone one raises.
+    A bad file in a folder is reported and the rest go on; a lone one raises. With a coder, a `.bits`
+    target gets the bit stream, and a `.bits` source is decoded.
     """
     opened = open_model(project, model)
     opened.require_audio()
@@ -62,7 +64,7 @@ def apply(
 def _file_target(source: Path, target: Path) -> Path:
     if target.is_dir() or not target.suffix:
         return target / f"{source.stem}.wav"
-    if target.suffix.lower() not in FORMATS:
+    if target.suffix.lower() not in FORMATS and (is_stream(source) or not is_stream(target)):
         raise SorilabError(f"{target.name}: the output can be {', '.join(FORMATS)}.")
     return target
 
@@ -89,6 +91,10 @@ def _folder_pairs(source: Path, target: Path) -> dict[Path, Path]:
 
 
 def _apply_to_file(model: OpenModel, path: Path, target: Path, progress: Progress) -> None:
+    if is_stream(path):
+        return decode_file(model, path, target, FORMATS[target.suffix.lower()])
+    if is_stream(target):
+        return encode_file(model, path, target)
     together = model.method.takes == "doppler"
     with SoundReader(path) as reader:
 

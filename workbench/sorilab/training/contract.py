@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict
 
 from sorilab.progress import SILENT, Progress
 from sorilab.training.data import Data, Example, Sound
+from sorilab_projects import SorilabError
 
 Arrays = Mapping[str, NDArray[Any]]
 Takes = Literal["noisy speech", "clean speech", "narrow-band speech", "doppler"]
@@ -169,6 +170,10 @@ class Engine(ABC, Generic[S]):
     @abstractmethod
     def apply(self, sound: Sound) -> Output:
         """Processes a sound of any rate and length: (samples,), or (samples, receivers) of Doppler."""
+
+    def decode(self, bits: bytes) -> Sound:
+        """The sound of a bit stream that `apply` gave. A method that gives bits overrides it."""
+        raise SorilabError("This model cannot decode a bit stream.")
 
     def output_rate_hz(self, input_rate_hz: int) -> int:
         """The rate at which `apply` writes files. Override it where the input's rate is not the right one."""
