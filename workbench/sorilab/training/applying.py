@@ -51,7 +51,12 @@ def apply(
     applied = Applied()
     for done, (path, out) in enumerate(pairs.items()):
         try:
-            _apply_to_file(opened, path, out, progress.part(done / len(pairs), (done + 1) / len(pairs)))
+            if is_stream(path):
+                decode_file(opened, path, out, FORMATS[out.suffix.lower()])
+            elif is_stream(out):
+                encode_file(opened, path, out)
+            else:
+                _apply_to_file(opened, path, out, progress.part(done / len(pairs), (done + 1) / len(pairs)))
         except SorilabError as error:
             if not source.is_dir():
                 raise
@@ -91,10 +96,6 @@ def _folder_pairs(source: Path, target: Path) -> dict[Path, Path]:
 
 
 def _apply_to_file(model: OpenModel, path: Path, target: Path, progress: Progress) -> None:
-    if is_stream(path):
-        return decode_file(model, path, target, FORMATS[target.suffix.lower()])
-    if is_stream(target):
-        return encode_file(model, path, target)
     together = model.method.takes == "doppler"
     with SoundReader(path) as reader:
 
