@@ -12,6 +12,8 @@ from typing import NamedTuple, Protocol
 import torch
 from torch import Tensor, nn
 
+from sorilab.training.arithmetic import product
+
 
 class Squashing(NamedTuple):
     """A function into ±1, and its slope in terms of its value."""
@@ -25,42 +27,45 @@ SOFTSIGN = Squashing(lambda x: x / x.abs().add_(1), lambda y: y.abs().sub_(1).sq
 
 class _Context(Protocol):
     saved_tensors: tuple[Tensor, ...]
+    needs_input_grad: tuple[bool, ...]
     squashing: Squashing
 
     def save_for_backward(self, *tensors: Tensor) -> None: ...
 
 
-class _Recurrence(torch.autograd.Function):
+class _Layer(torch.autograd.Function):
     """Tensors are (directions, steps, batch, values), and gates are in the order i, f, g, o.
 
-    Products are taken in the type of `driven`, which may be a short one. The cell's state never is.
+    The inputs and weights may be of a short type. The cell's state, which adds up, never is.
     """
 
     @staticmethod
-    def forward(ctx: _Context, driven: Tensor, recurrent: Tensor, squashing: Squashing) -> Tensor:
-        gates = driven.to(torch.promote_types(driven.dtype, torch.float32), copy=True)
+    def forward(
+        ctx: _Context, inputs: Tensor, driving: Tensor, recurrent: Tensor, bias: Tensor, squashing: Squashing
+    ) -> Tensor:
+        gates = product(inputs.flatten(1, 2), driving.mT).add_(bias).unflatten(1, inputs.shape[1:3])
         i, f, g, o = gates.chunk(4, dim=3)
-        cells, squashed = torch.empty_like(i), torch.empty_like(i)
-        hidden = torch.empty_like(i, dtype=driven.dtype)
+        cells = torch.empty_like(i, dtype=torch.promote_types(i.dtype, torch.float32))
+        squashed, hidden = torch.empty_like(i), torch.empty_like(i)
         for step in range(gates.shape[1]):
             now = gates[:, step]
             if step:
-                now += hidden[:, step - 1] @ recurrent.mT
+                now += product(hidden[:, step - 1], recurrent.mT)
             candidate = squashing.value(g[:, step])
             now.sigmoid_()
             g[:, step] = candidate
             cell = torch.mul(i[:, step], candidate, out=cells[:, step])
             if step:
                 cell.addcmul_(f[:, step], cells[:, step - 1])
-            squashed[:, step] = output = squashing.value(cell)
-            hidden[:, step] = output.mul_(o[:, step])
-        ctx.save_for_backward(gates, cells, squashed, hidden, recurrent)
+            squashed[:, step] = squashing.value(cell)
+            torch.mul(squashed[:, step], o[:, step], out=hidden[:, step])
+        ctx.save_for_backward(inputs, driving, recurrent, gates, cells, squashed, hidden)
         ctx.squashing = squashing
         return hidden
 
     @staticmethod
-    def backward(ctx: _Context, *by_outputs: Tensor) -> tuple[Tensor, Tensor, None]:
-        gates, cells, squashed, hidden, recurrent = ctx.saved_tensors
+    def backward(ctx: _Context, *by_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, driving, recurrent, gates, cells, squashed, hidden = ctx.saved_tensors
         i, f, g, o = gates.chunk(4, dim=3)
         # All that does not depend on later steps is worked out for every step at once.
         slopes = torch.addcmul(gates, gates, gates, value=-1)
@@ -68,22 +73,30 @@ class _Recurrence(torch.autograd.Function):
         of_i *= g
         of_f[:, 0] = 0
         of_f[:, 1:] *= cells[:, :-1]
-        of_g.copy_(ctx.squashing.slope(g).mul_(i))
+        torch.mul(ctx.squashing.slope(g), i, out=of_g)
         of_o *= squashed
         of_cell = ctx.squashing.slope(squashed).mul_(o)
-        by_gates = torch.empty_like(gates, dtype=hidden.dtype)
+        of_ifg = slopes.unflatten(3, (4, -1))[..., :3, :]
         by_cell, last = torch.zeros_like(cells[:, 0]), gates.shape[1] - 1
         for step in range(last, -1, -1):
-            by_hidden = by_outputs[0][:, step].to(gates.dtype)
+            by_hidden = by_outputs[0][:, step]
             if step < last:
-                by_hidden = by_hidden + by_gates[:, step + 1] @ recurrent
+                by_hidden = product(slopes[:, step + 1], recurrent).add_(by_hidden)
                 by_cell *= f[:, step + 1]
             by_cell.addcmul_(by_hidden, of_cell[:, step])
-            by_gates[:, step] = slopes[:, step].mul_(torch.cat([by_cell, by_cell, by_cell, by_hidden], dim=2))
-        return by_gates, by_gates[:, 1:].flatten(1, 2).mT @ hidden[:, :-1].flatten(1, 2), None
+            of_ifg[:, step].mul_(by_cell[:, :, None].to(gates.dtype))
+            of_o[:, step].mul_(by_hidden)
+        by_gates, batch = slopes.flatten(1, 2), inputs.shape[2]
+        return (
+            product(by_gates, driving).view_as(inputs) if ctx.needs_input_grad[0] else None,
+            product(by_gates.mT, inputs.flatten(1, 2)),
+            product(by_gates[:, batch:].mT, hidden[:, :-1].flatten(1, 2)),
+            slopes.sum((1, 2))[:, None],
+            None,
+        )
 
 
-_recur: Callable[[Tensor, Tensor, Squashing], Tensor] = _Recurrence.apply
+_through_layer: Callable[..., Tensor] = _Layer.apply
 
 
 class LstmLayer(nn.Module):
@@ -102,6 +115,6 @@ class LstmLayer(nn.Module):
     def forward(self, sequence: Tensor) -> Tensor:
         two_way = len(self.bias) == 2
         ways = torch.stack([sequence, sequence.flip(0)]) if two_way else sequence[None]
-        driven = torch.baddbmm(self.bias, ways.flatten(1, 2), self.driving.mT).unflatten(1, ways.shape[1:3])
-        hidden = _recur(driven, self.recurrent.to(driven.dtype), self._squashing)
+        short = torch.bfloat16 if ways.is_cpu and torch.is_autocast_enabled("cpu") else ways.dtype
+        hidden = _through_layer(*(one.to(short) for one in (ways, *self.parameters())), self._squashing)
         return torch.cat([hidden[0], hidden[1].flip(0)], dim=2) if two_way else hidden.squeeze(0)

@@ -50,6 +50,15 @@ def test_given_tanh_it_has_the_outputs_and_gradients_of_torchs_lstm(directions, 
             torch.testing.assert_close(own.grad[way].squeeze(), other.grad)
 
 
+def test_a_wide_layer_in_single_precision_has_the_gradients_of_double():
+    """Products of this size go to another library."""
+    layer, inputs, found = LstmLayer(160, 192), torch.randn(3, 128, 160), []
+    for dtype in (torch.float32, torch.float64):
+        given = inputs.to(dtype, copy=True).requires_grad_()
+        found.append(torch.autograd.grad(layer.to(dtype)(given).square().sum(), [given, *layer.parameters()]))
+    torch.testing.assert_close(*found, check_dtype=False, rtol=1e-4, atol=1e-4)
+
+
 def test_the_softsign_gradient_is_the_numerical_one():
     inputs = torch.randn(4, 2, 3, dtype=torch.float64, requires_grad=True)
     assert torch.autograd.gradcheck(LstmLayer(3, 2, 2).double(), inputs)

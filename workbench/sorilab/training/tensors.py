@@ -1,4 +1,4 @@
-"""For engines that use torch: networks and optimisers as the named arrays that models and checkpoints hold."""
+"""For engines that use torch: networks and optimisers as the arrays of models and checkpoints."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
