@@ -10,7 +10,7 @@ from sorilab.training.data import Clip, Data, Example, Sound
 from sorilab.training.measures import MEASURES, measure
 from sorilab.training.pieces import fitted
 from sorilab.training.tensors import load_weights
-from sorilab_plugins.doppler_speech import learning
+from sorilab_plugins.doppler_speech import learning, timing
 from sorilab_plugins.doppler_speech.distortion import mel_cepstral_distortion_db
 from sorilab_plugins.doppler_speech.material import holds_speech, levelled
 from sorilab_plugins.doppler_speech.measures import (
@@ -27,7 +27,7 @@ from sorilab_plugins.doppler_speech.networks import new_network
 from sorilab_plugins.doppler_speech.phase import with_phase
 from sorilab_plugins.doppler_speech.receivers import carrier_problems, layout_advice, receivers_in
 from sorilab_plugins.doppler_speech.representation import SPEECH_RATE_HZ, Floats
-from sorilab_plugins.doppler_speech.scales import Scales, sitting
+from sorilab_plugins.doppler_speech.scales import Scales, session_key
 from sorilab_plugins.doppler_speech.settings import DopplerSettings
 from sorilab_projects import SorilabError
 
@@ -51,7 +51,7 @@ class DopplerSpeech(Engine[DopplerSettings]):
 
     @classmethod
     def training_s(cls, settings: DopplerSettings, speech_s: float) -> float:
-        return learning.training_s(settings, speech_s)
+        return timing.training_s(settings, speech_s)
 
     def output_rate_hz(self, input_rate_hz: int) -> int:
         return SPEECH_RATE_HZ
@@ -135,7 +135,7 @@ class DopplerSpeech(Engine[DopplerSettings]):
         """How the keys of the first and the second network's scores begin, for this take."""
         met = self.weights["sessions"].tolist()
         known = any(one.startswith(f"{clip.speaker}/") for one in met)
-        group = SAME_SESSION if sitting(clip) in met else NEW_SESSION if known else NEW_SUBJECT
+        group = SAME_SESSION if session_key(clip) in met else NEW_SESSION if known else NEW_SUBJECT
         return group, SECOND + group
 
     def _rmse(self, voice: Floats, spectra: Floats) -> float:

@@ -1,18 +1,15 @@
-"""From the workbench's data to a trained model, and how long that will take."""
+"""From the workbench's data to a trained model."""
 
-import time
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Curve, Figure, Run, Trained, part_of, prefixed
 from sorilab.training.data import Data, Side
 from sorilab.training.tensors import load_weights
-from sorilab_plugins.doppler_speech.material import Frames, Places, frames_of, spoken_clips, with_noise
+from sorilab_plugins.doppler_speech.frames import Frames, Places
+from sorilab_plugins.doppler_speech.material import frames_of, spoken_clips, with_noise
 from sorilab_plugins.doppler_speech.measures import (
     EPOCH_S,
     SECOND,
@@ -22,13 +19,12 @@ from sorilab_plugins.doppler_speech.measures import (
 )
 from sorilab_plugins.doppler_speech.networks import new_network
 from sorilab_plugins.doppler_speech.receivers import usual_layout
-from sorilab_plugins.doppler_speech.scales import REPRESENTATIONS, Scales, sitting
-from sorilab_plugins.doppler_speech.settings import DopplerSettings, NetworkName
+from sorilab_plugins.doppler_speech.scales import REPRESENTATIONS, Scales, session_key
+from sorilab_plugins.doppler_speech.settings import DopplerSettings
 from sorilab_plugins.doppler_speech.training import Learner, Training
 from sorilab_projects import SorilabError
 
 READING_SHARE = 0.1
-TIMED_UNITS, TIMED_LAYERS, TIMED_STEPS = 640, 2, 3
 
 
 def learn(settings: DopplerSettings, data: Data, run: Run) -> Trained:
@@ -66,28 +62,11 @@ def learn(settings: DopplerSettings, data: Data, run: Run) -> Trained:
     if silent := sum(len(side.speech) - len(spoken_clips(side)) for side in data):
         scores[SILENT_TAKES] = silent
     layout = usual_layout(spoken_clips(data.train), len(scales.doppler.mean))
-    met = {sitting(clip) for side in data for clip in side.speech}.union(earlier.get("sessions", ()))
+    met = {session_key(clip) for side in data for clip in side.speech}.union(earlier.get("sessions", ()))
     weights = prefixed({name: learner.best for name, learner in learners.items()})
     figures = [_curves(learners)] if learners else []
     known = {"sessions": np.array(sorted(met)), "layout": layout}
     return Trained(weights | scales.arrays() | known, scores, figures)
-
-
-def training_s(settings: DopplerSettings, speech_s: float) -> float:
-    """Steps of a small network are timed, and scaled by the count of weights."""
-    representation = REPRESENTATIONS[settings.features]
-    examples = speech_s * (1 + settings.noisy_copies) / (representation.scored * representation.hop_s)
-    small = DopplerSettings(
-        features=settings.features,
-        units=min(settings.units, TIMED_UNITS),
-        layers=TIMED_LAYERS,
-        batch=settings.batch,
-    )
-    step_s = sum(
-        _step_s(name, small) * _weight_count(name, settings) / _weight_count(name, small)
-        for name in settings.networks
-    )
-    return settings.epochs * examples / settings.batch * step_s
 
 
 def _sides(settings: DopplerSettings, data: Data, run: Run) -> tuple[Frames, Frames]:
@@ -116,23 +95,3 @@ def _curves(learners: dict[str, Learner]) -> Figure:
             for side, rmse in zip(("training", "validation"), sides, strict=True)
         ]
     return Figure("Normalised RMSE by epoch", "Epoch", "Normalised RMSE", curves)
-
-
-def _weight_count(name: NetworkName, settings: DopplerSettings) -> int:
-    """Near enough: the inputs and the top layers are small beside the square matrices."""
-    return settings.units**2 * (8 * settings.layers - 3 if name == "lstm" else settings.layers)
-
-
-@cache
-def _step_s(name: NetworkName, settings: DopplerSettings) -> float:
-    representation = REPRESENTATIONS[settings.features]
-    learner = Learner(new_network(name, settings, representation, 4))
-    inputs = torch.ones(
-        settings.batch, representation.span, representation.input_count(4), device=best_device()
-    )
-    targets = torch.ones(settings.batch, representation.scored, representation.bins, device=best_device())
-    learner.step(inputs, targets, 0)
-    started_s = time.perf_counter()
-    for _ in range(TIMED_STEPS):
-        learner.step(inputs, targets, 0)
-    return (time.perf_counter() - started_s) / TIMED_STEPS

@@ -6,27 +6,23 @@ The cache belongs to the `Side` that the workbench hands over, and ends with it:
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sorilab.dsp.levels import TARGET_DBOV, active_level
 from sorilab.progress import Progress
 from sorilab.training.data import Clip, MemoryClip, Side, Sound, demodulated
 from sorilab.wording import counted
+from sorilab_plugins.doppler_speech.frames import Frames
 from sorilab_plugins.doppler_speech.receivers import carrier_problems, chosen_columns
-from sorilab_plugins.doppler_speech.representation import SPEECH_RATE_HZ, Floats, Moments, Representation
+from sorilab_plugins.doppler_speech.representation import SPEECH_RATE_HZ, Floats, Representation
 from sorilab_plugins.doppler_speech.spool import Spool
 from sorilab_projects import SorilabError
 
 MOST_GAIN_DB = 40
 SPEECH_OVER_ROOM_DB, SHORTEST_SPEECH_FRAMES = 10, 3  # of 50 ms
-
-Places = NDArray[np.int64]
-"""(examples, 2): the number of a take's speech, and the frame before which the example ends."""
 
 
 def levelled(voice: Floats) -> Floats:
@@ -41,53 +37,6 @@ def holds_speech(voice: Floats) -> bool:
     powers = voice[: len(voice) // size * size].reshape(-1, size).var(axis=1)
     room = np.percentile(powers, 10) if len(powers) else 0
     return bool((powers > room * 10 ** (SPEECH_OVER_ROOM_DB / 10)).sum() >= SHORTEST_SPEECH_FRAMES)
-
-
-class Frames:
-    """Takes' Doppler frames and their speech frames. Speech number n goes with take n modulo the takes."""
-
-    def __init__(self, representation: Representation, doppler: Spool, speech: Spool) -> None:
-        self.representation, self.doppler, self.speech = representation, doppler, speech
-
-    @cached_property
-    def moments(self) -> tuple[Moments, Moments]:
-        """Of the Doppler frames, and of the speech frames."""
-        doppler, speech = (
-            Moments.over(one[n] for n in range(len(one))) for one in (self.doppler, self.speech)
-        )
-        return doppler, speech
-
-    def places(self, rng: np.random.Generator) -> Places:
-        """Examples that score every frame about once, in a random order."""
-        stride, found = self.representation.scored, []
-        for number, length in enumerate(self.speech.lengths):
-            ends = np.arange(rng.integers(stride) + 1, length + stride, stride).clip(
-                min(stride, length), length
-            )
-            found.append(np.column_stack([np.full(len(ends), number), ends]))
-        return rng.permutation(np.concatenate(found))
-
-    def examples(self, places: Places) -> tuple[Floats, Floats]:
-        """(examples, span, receivers, values) of Doppler, and (examples, scored, bins) of speech."""
-        span, scored, ends = self.representation.span, self.representation.scored, places.tolist()
-        return (
-            np.stack(
-                [self.doppler.rows(number % len(self.doppler), end - span, end) for number, end in ends]
-            ),
-            np.stack([self.speech.rows(number, end - scored, end) for number, end in ends]),
-        )
-
-    def mismatched(self, texts: Sequence[str], rng: np.random.Generator) -> "Frames":
-        """Each take with the speech of another sentence.
-
-        That speech starts at a random frame, or the pauses at both ends of every take would still match.
-        """
-        speech, sentences = Spool(), np.resize(np.unique(texts, return_inverse=True)[1], len(self.speech))
-        for number, length in enumerate(self.speech.lengths):
-            others = np.flatnonzero(sentences != sentences[number])
-            wrong = self.speech[rng.choice(others) if len(others) else number]
-            speech.append(wrong.take(rng.integers(len(wrong)) + np.arange(length), axis=0, mode="wrap"))
-        return Frames(self.representation, self.doppler, speech)
 
 
 class _Cache(NamedTuple):

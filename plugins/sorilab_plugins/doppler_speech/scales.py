@@ -18,7 +18,7 @@ from sorilab_plugins.doppler_speech.settings import DopplerSettings
 REPRESENTATIONS: Mapping[str, Representation] = {"mel": MelFrames(), "movement": MovementFrames()}
 
 
-def sitting(clip: Clip) -> str:
+def session_key(clip: Clip) -> str:
     """The keys of the subject and the session. A subject's imported takes count as one session."""
     return f"{clip.speaker}/{clip.session}"
 

@@ -12,7 +12,7 @@ from sorilab.training.arithmetic import quick_arithmetic
 from sorilab.training.contract import Arrays, Run, part_of, prefixed
 from sorilab.training.schedule import rate_share
 from sorilab.training.tensors import load_optimiser, load_weights, optimiser_arrays, weights_of
-from sorilab_plugins.doppler_speech.material import Frames, Places
+from sorilab_plugins.doppler_speech.frames import Frames, Places
 from sorilab_plugins.doppler_speech.settings import DopplerSettings
 from sorilab_projects import SorilabError
 
