@@ -15,7 +15,6 @@ class SoftDecision(Engine[SoftDecisionSettings]):
     """The baseline and the proposal differ in the speech probability alone."""
 
     training_threads = 1
-    context_s = 2.0
 
     def __init__(self, settings: SoftDecisionSettings, weights: Arrays) -> None:
         super().__init__(settings, weights)

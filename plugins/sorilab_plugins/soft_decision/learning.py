@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab.training.contract import Arrays, Curve, Run, Trained
 from sorilab.training.data import UNLABELLED, Data, Side
 from sorilab_plugins.soft_decision import plots, svm
@@ -86,7 +87,9 @@ def train_svm(settings: SoftDecisionSettings, data: Data, run: Run) -> Trained:
     if run.resumed:
         frames.mixtures, frames.blocks = int(run.resumed["mixtures"]), [run.resumed["rows"]]
         curve = [(rows, error) for rows, error in run.resumed["curve"].tolist()]
-    expected = min(settings.rows, MIXTURES_A_CLIP * 100 * sum(clip.seconds for clip in data.train.speech))
+    expected = min(
+        settings.rows, MIXTURES_A_CLIP * FRAMES_PER_S * sum(clip.seconds for clip in data.train.speech)
+    )
     first_stage = min(FIRST_STAGE_ROWS, math.ceil(expected / 2 ** (FEWEST_STAGES - 1)))
     gaussian_error = plots.error_percent(gaussian, held_speech)
 

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab.training.contract import Curve, Figure
-from sorilab.training.data import Example, Sound
+from sorilab.training.data import Example
+from sorilab.training.waveforms import waveform_curve
 
 Presences = Mapping[str, NDArray[np.floating]]
 
 SVM, GAUSSIAN = "SVM", "Gaussian model"
 CALIBRATION_BINS, FEWEST_IN_BIN = 10, 20
 ROC_POINTS = 200
-WAVEFORM_POINTS = 1500
 
 
 def error_percent(presence: NDArray[np.floating], speech: NDArray[np.bool_]) -> float:
@@ -42,7 +42,9 @@ def absence_figure(example: Example, presences: Presences) -> Figure:
         Curve(name, (np.arange(len(presence)) + 0.5) / FRAMES_PER_S, 1 - presence)
         for name, presence in presences.items()
     ]
-    curves += [_waveform("Noisy", example.given, scale), _waveform("Clean", example.clean, scale)]
+    # The waveforms lie between -1 and 0, under the probabilities.
+    waveforms = waveform_curve("Noisy", example.given), waveform_curve("Clean", example.clean)
+    curves += [one._replace(y=one.y / scale - 0.55) for one in waveforms]
     return Figure("Speech absence", "Time (s)", "P(no speech), over the waveform", curves)
 
 
@@ -61,12 +63,3 @@ def _roc(name: str, presence: NDArray[np.floating], speech: NDArray[np.bool_]) -
         for frames in (~speech, speech)
     )
     return Curve(name, false_alarms, hits)
-
-
-def _waveform(name: str, sound: Sound, scale: float) -> Curve:
-    """The lowest and highest sample of each stretch in turn, drawn between -1 and 0."""
-    starts = np.arange(0, len(sound.samples), max(len(sound.samples) // WAVEFORM_POINTS, 1))
-    extremes = np.column_stack(
-        [extreme.reduceat(sound.samples, starts) for extreme in (np.minimum, np.maximum)]
-    )
-    return Curve(name, np.repeat(starts / sound.rate_hz, 2), extremes.ravel() / scale - 0.55)

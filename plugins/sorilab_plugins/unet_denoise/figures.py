@@ -9,13 +9,13 @@ from sorilab.dsp.mel import mel, mel_bands
 from sorilab.dsp.stft import Stft, power
 from sorilab.training.contract import Curve, Figure, Picture
 from sorilab.training.data import Samples, Side, Sound
+from sorilab.training.waveforms import waveform_curve
 from sorilab_plugins.unet_denoise.settings import NO_CUTOFF_HZ
 from sorilab_plugins.unet_denoise.spectra import RATE_HZ
 from sorilab_plugins.unet_denoise.training import Epoch
 
 DISPLAY = Stft(512, 128, "hann")
 AVERAGED_CLIPS = 60
-WAVEFORM_COLUMNS = 1500
 PEAK_S = 0.1
 MEL_BANDS = 80
 MEL_RANGE_DB = (-100.0, -30.0)
@@ -59,15 +59,8 @@ def mean_peak(sound: Sound) -> float:
 
 
 def waveform(name: str, sound: Sound) -> Figure:
-    """Each column's lowest and highest sample in turn, so that no peak is lost in thinning."""
-    size = max(len(sound.samples) // WAVEFORM_COLUMNS, 1)
-    columns = frames(sound.samples, size, size)
-    times_s = np.repeat(np.arange(len(columns)) * size / sound.rate_hz, 2)
-    peak = mean_peak(sound)
-    curves = [
-        Curve(name, times_s, np.stack([columns.min(axis=1), columns.max(axis=1)], axis=1).ravel()),
-        Curve(f"Mean peak, {peak:.3f}", times_s[[0, -1]], np.full(2, peak)),
-    ]
+    samples, peak = waveform_curve(name, sound), mean_peak(sound)
+    curves = [samples, Curve(f"Mean peak, {peak:.3f}", samples.x[[0, -1]], np.full(2, peak))]
     return Figure(f"{name} waveform", "Time (s)", "Amplitude", curves)
 
 

@@ -96,7 +96,7 @@ class _Residual(_Convolution):
         super().__init__(channels, channels)
 
     def forward(self, planes: Tensor) -> Tensor:
-        return planes + functional.silu(super().forward(planes))
+        return functional.silu(super().forward(planes), inplace=True).add_(planes)
 
 
 class _Up(nn.Linear):
@@ -131,9 +131,9 @@ class _Foot(nn.Module):
     def forward(self, planes: Tensor) -> Tensor:
         cells = planes.permute(2, 0, 3, 1).contiguous()
         followed, _ = self.time(self.time_norm(cells).flatten(1, 2))
-        cells = cells + self.time_out(followed).view(cells.shape)
+        cells = self.time_out(followed).view(cells.shape).add_(cells)
         seen = self.across(self.summary(self.across_norm(cells)).flatten(2))
-        cells = cells + self.across_out(seen.unflatten(2, (FOOT_BANDS, SUMMARY_CHANNELS)))
+        cells = self.across_out(seen.unflatten(2, (FOOT_BANDS, SUMMARY_CHANNELS))).add_(cells)
         mixed: Tensor = self.local(cells.transpose(0, 1).contiguous().permute(0, 3, 1, 2))
         return mixed
 
@@ -160,10 +160,11 @@ class MaskNetwork(Network):
         nn.init.zeros_(self.head.weight)
 
     def forward(self, spectra: Tensor) -> Tensor:
-        top = self.stem(features(spectra))
-        top = self.top_in(functional.silu(top + self.places.permute(0, 3, 1, 2).to(top.dtype)))
+        # Sums are made in place, since fresh memory of this size costs more than they do.
+        top = self.stem(features(spectra)).add_(self.places.permute(0, 3, 1, 2))
+        top = self.top_in(functional.silu(top, inplace=True))
         middle = self.middle_in(top)
-        top = self.top_out(top + self.middle_out(middle + self.foot(middle)))
+        top = self.top_out(self.middle_out(self.foot(middle).add_(middle)).add_(top))
         gain, turn = _by_bin(self.head(top).float().contiguous()).unbind(1)
         gain = 1.1 * gain.sigmoid()
         return spectra * torch.complex(gain, gain * turn.tanh())

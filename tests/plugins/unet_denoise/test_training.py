@@ -5,6 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from sorilab.progress import Cancelled, Point, Progress
+from sorilab.training import schedule
 from sorilab.training.contract import Run
 from sorilab.training.data import Sound
 from sorilab.training.shipped import shipped_weights
@@ -72,7 +73,7 @@ def test_a_spent_budget_returns_the_built_in_model_unharmed():
 
 
 def test_fine_tuning_that_only_does_harm_is_not_kept(monkeypatch):
-    monkeypatch.setattr(training, "WARM_UP_STEPS", 1)
+    monkeypatch.setattr(schedule, "WARM_UP_STEPS", 1)
     trained = Denoiser.train(short(BEST, 1, 4, learning_rate=0.1), data(), Run())
     np.testing.assert_equal(trained.weights, shipped_weights("denoise"))
 
