@@ -62,13 +62,19 @@ class ColumnReader:
         return block
 
 
+def checked_chunk(stored: h5py.h5d.DatasetID, *corner: int) -> bytes:
+    """A chunk as it is stored, without the checksum that it has passed."""
+    chunk: bytes = stored.read_direct_chunk(corner)[1]
+    content = chunk[:-4]
+    if fletcher32(content).to_bytes(4, "little") != chunk[-4:]:
+        raise ValueError("A chunk fails its checksum.")
+    return content
+
+
 def _decode(
     stored: h5py.h5d.DatasetID, dtype: np.dtype[Any], rows: int, row: int, column: int
 ) -> NDArray[Any]:
-    _, chunk = stored.read_direct_chunk((row, column))
-    deflated = chunk[:-4]
-    if fletcher32(deflated).to_bytes(4, "little") != chunk[-4:]:
-        raise ValueError("A chunk fails its checksum.")
+    deflated = checked_chunk(stored, row, column)
     shuffled = np.frombuffer(isal_zlib.decompress(deflated, bufsize=rows * dtype.itemsize), np.uint8)
     values = np.empty((rows, dtype.itemsize), np.uint8)
     # A byte at a time is four times as fast as numpy's transposing.

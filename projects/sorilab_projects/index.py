@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from sorilab_projects.chunks import checked_chunk
 from sorilab_projects.errors import DamagedFileError, NewerFormatError
 from sorilab_projects.hdf5 import creating, reading
 from sorilab_projects.layout import Layout
@@ -62,9 +63,9 @@ def _write_lines(group: h5py.Group, name: str, lines: list[bytes]) -> None:
 
 def _lines(dataset: h5py.Dataset) -> list[bytes]:
     """A piece at a time: fresh memory for all of the text costs more than reading it."""
-    lines = [b""]
-    for start in range(0, len(dataset), PIECE_BYTES):
-        first, *others = dataset[start : start + PIECE_BYTES].tobytes().split(b"\n")
+    lines, length = [b""], len(dataset)
+    for start in range(0, length, PIECE_BYTES):
+        first, *others = checked_chunk(dataset.id, start)[: length - start].split(b"\n")
         lines[-1] += first
         lines += others
     return lines

@@ -150,7 +150,7 @@ def test_a_lesson_shows_each_left_out_take_and_offers_to_prelabel_again(window):
     )
     dialog.show()
     assert "8.0 %" in dialog.summary.text()
-    assert dialog.table.model().index(0, 3).data() == "5.0%"
+    assert dialog.table.model().index(0, 3).data() == "5.0 %"
     click(dialog, "Detect in the rest again")
     assert again == [1]
 
