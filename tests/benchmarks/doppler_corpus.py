@@ -1,26 +1,22 @@
-"""Records the simulated sentences behind the Doppler figures, through the real recorder.
-
-    python -m tests.benchmarks.doppler_corpus PROJECT
-
-The sessions ara_s1, dae_s1 and ara_s2 are there to train on.
-The other two hold an unseen session and an unseen subject.
-"""
+"""The simulated sentences behind the Doppler figures, recorded through the real recorder."""
 
 import random
-import sys
 import time
 from contextlib import closing
 
-import sorilab
 from sorilab.corpus.subjects import subject_called
 from sorilab.recording.profiles import RIGS
 from sorilab.recording.recorder import Recorder
 from sorilab.recording.sessions import new_session
 from sorilab_devices.capture.handle import Capture
 from sorilab_projects.records.prompts import Prompt
+from tests.benchmarks.corpora import kept
 
 # Voice, millimetres that the head is out of place, and sentences.
 SESSIONS = (("ara", 0, 110), ("dae", 0, 110), ("ara", 1.5, 100), ("ara", -2.5, 15), ("cora", 1, 15))
+TRAINING_SESSIONS = ("ara_s1", "dae_s1", "ara_s2")
+"""The other two hold an unseen session and an unseen subject."""
+RECORDED = sum(count for *_, count in SESSIONS)
 WHO = "Tom,Ruth,Jack,Meg,Bob,Sue,Vic,Pam,Zoe,Chad,Lee,Fay,Noel,Kim,Joy,Seth,Doug,Shawn,Will,Hugh"
 DID = "found,sold,washed,moved,kept,chose,threw,bought,hid,fixed,drew,packed,made,took,saw,lost,got,shook"
 WHAT_KIND = "blue,warm,thin,fresh,big,soft,plain,rough,green,cheap,round,damp,small,wide,dark,smooth,new,five"
@@ -36,8 +32,8 @@ def sentences(count):
     return list(found)
 
 
-def record_session(project, voice, head_mm, texts, seed=0, speed=10):
-    options = {"voice": voice, "head_mm": head_mm, "seed": seed, "speed": speed}
+def record_session(project, voice, head_mm, texts, seed):
+    options = {"voice": voice, "head_mm": head_mm, "seed": seed, "speed": 10}
     rig = RIGS.find("paper").replace(device="simulated", options=options, pre_roll_s=0.1)
     with closing(Capture(project.root, rig)) as capture:
         while capture.opened is None and not capture.failure:
@@ -52,16 +48,12 @@ def record_session(project, voice, head_mm, texts, seed=0, speed=10):
                 while recorder.take:
                     time.sleep(POLL_S)
                     recorder.poll()
-    return recorder.ledger.counts()
 
 
-def main(folder):
-    texts = iter(sentences(sum(count for *_, count in SESSIONS)))
-    with sorilab.new(folder) as project:
+def corpus():
+    def fill(project):
+        texts = iter(sentences(RECORDED))
         for seed, (voice, head_mm, count) in enumerate(SESSIONS):
-            counts = record_session(project, voice, head_mm, [next(texts) for _ in range(count)], seed)
-            print(f"{voice}, head {head_mm:+} mm: {dict(counts)} (simulated)", flush=True)
+            record_session(project, voice, head_mm, [next(texts) for _ in range(count)], seed)
 
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+    return kept("doppler", fill)

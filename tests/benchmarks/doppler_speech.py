@@ -1,18 +1,11 @@
-"""The softsign LSTM's training step beside `torch.nn.LSTM`, the memory that features take, and mouthing.
-
-python -m tests.benchmarks.doppler_speech steps [UNITS]  # CPU time on one thread
-python -m tests.benchmarks.doppler_speech features       # 100 and then 1,000 simulated five-second takes
-    python -m tests.benchmarks.doppler_speech mouthed PROJECT MODEL
-"""
+"""Speech from Doppler: a training step beside `torch.nn.LSTM`, and quality on simulated takes."""
 
 import resource
-import sys
-import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 
 import sorilab
 from sorilab.progress import SILENT
@@ -21,19 +14,23 @@ from sorilab.training.data import MemoryClip, Side, Sound
 from sorilab.training.measures import measure
 from sorilab_devices.drivers.simulated.takes import simulate_take
 from sorilab_plugins.doppler_speech.material import frames_of
+from sorilab_plugins.doppler_speech.measures import GROUPS, MCD, RMSE, SECOND, STOI
 from sorilab_plugins.doppler_speech.networks import Lstm
 from sorilab_plugins.doppler_speech.scales import REPRESENTATIONS
 from sorilab_projects.sound import to_floats
-from tests.benchmarks.doppler_corpus import SESSIONS, sentences
+from tests.benchmarks.doppler_corpus import RECORDED, SESSIONS, TRAINING_SESSIONS, corpus, sentences
+from tests.benchmarks.measuring import alone, best_of, cpu_s, versus
+from tests.benchmarks.methods import copy_of, on_one_thread, with_interval
+
+METHOD, UNITS = "doppler-speech", 640
+ARITHMETIC = {"float32": torch.enable_grad, "bfloat16": quick_arithmetic}
 
 
 class Peer(torch.nn.Module):
-    def __init__(self, units):
+    def __init__(self):
         super().__init__()
-        self.layers, self.top = (
-            torch.nn.LSTM(64, units, 3, batch_first=True),
-            Lstm(1, 128, units, 1, False).top,
-        )
+        self.layers = torch.nn.LSTM(64, UNITS, 3, batch_first=True)
+        self.top = Lstm(1, 128, UNITS, 1, False).top
 
     def forward(self, frames):
         return self.top(self.layers(frames)[0][:, -1:])
@@ -44,57 +41,96 @@ def stepper(network, arithmetic):
     adam = torch.optim.AdamW(network.parameters(), 1e-4, fused=True)
     inputs, targets = torch.randn(256, 5, 64), torch.randn(256, 1, 128)
 
-    def step_s():
-        started_s = time.process_time()
+    def step():
         with arithmetic():
             loss = torch.nn.functional.mse_loss(network(inputs).float(), targets)
         loss.backward()
         adam.step()
         adam.zero_grad()
-        return time.process_time() - started_s
 
-    return step_s
+    return partial(cpu_s, step)
 
 
-def steps(units="640"):
-    units = int(units)
-    ours, peer = Lstm(64, 128, units, 3, False), Peer(units)
-    rivals = {
-        "nn.LSTM": stepper(peer, torch.enable_grad),
-        "nn.LSTM, given our bfloat16": stepper(peer, quick_arithmetic),
-        "Sorilab": stepper(ours, quick_arithmetic),
-        "Sorilab, held to float32": stepper(ours, torch.enable_grad),
-    }
-    times_s = np.median([[step_s() for step_s in rivals.values()] for _ in range(7)][1:], axis=0)
-    for name, time_s in zip(rivals, times_s, strict=True):
-        print(f"3 × {units}, {name}: {time_s:.3f} s, {times_s[0] / time_s:.2f} times nn.LSTM", flush=True)
+def steps():
+    with quick_arithmetic():
+        precisions = list(ARITHMETIC)[: 1 + torch.is_autocast_enabled("cpu")]
+    for precision in precisions:
+        networks = Lstm(64, 128, UNITS, 3, False), Peer()
+        our_s, peer_s = best_of(7, *(stepper(network, ARITHMETIC[precision]) for network in networks))
+        yield versus(f"A step in {precision}", our_s, "`nn.LSTM`", peer_s, at_least=1.2)
 
 
 def features():
     samples = to_floats(simulate_take("", seconds=5).samples[:960_000])
     voice, receivers = (Sound(samples[:, columns].copy(), 192_000) for columns in (0, slice(1, 5)))
     take = MemoryClip(name="take", sound=voice, receivers=receivers)
-    for count in (100, 1000):
-        side, started_s = Side(tuple(replace(take) for _ in range(count))), time.process_time()
+
+    def make(count):
+        side = Side(tuple(replace(take) for _ in range(count)))
         for representation in REPRESENTATIONS.values():
             frames_of(side, representation, (), SILENT)
+
+    flat_mb = None
+    for count in (100, 1000):
+        yield alone(f"Features of {count:,} takes", cpu_s(make, count), "s")
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-        print(f"{count:,} takes: {time.process_time() - started_s:.1f} s, at most {peak_mb:.0f} MB")
+        yield alone("… peak memory", peak_mb, "MB", at_most=flat_mb)
+        flat_mb = 1.1 * peak_mb
 
 
-def mouthed(project, name):
+def speed():
+    return [*on_one_thread(steps), *on_one_thread(steps, avx2=True), *on_one_thread(features)]
+
+
+def study():
+    with copy_of(corpus()) as project:
+        result = sorilab.study(project, METHOD, sessions=TRAINING_SESSIONS).record
+    cells = {(cell["system"], cell["measure"]): cell for cell in result.cells}
+
+    def shown(arm, key, field="mean", places=3):
+        value = cells.get((arm, key), {}).get(field)
+        return "" if value is None else f"{value:.{places}f}"
+
+    for arm in result.models:
+        test = cells[arm, RMSE]
+        yield {
+            "Layers × units, channels": arm,
+            "Training": shown(arm, "training_rmse"),
+            "Test": shown(arm, RMSE),
+            "Against the first": with_interval(test["difference"], test["difference_high"], 3),
+            "The paper's test": shown(arm, RMSE, "published", 4),
+            **{GROUPS[group].capitalize(): shown(arm, group + RMSE) for group in GROUPS if group},
+            "Epoch (s)": shown(arm, "epoch_s", places=2),
+        }
+
+
+def presets():
+    with copy_of(corpus()) as project:
+        sorilab.train(project, METHOD, name="best", sessions=TRAINING_SESSIONS)
+        sorilab.train(project, METHOD, name="paper", preset="paper", epochs=8, sessions=TRAINING_SESSIONS)
+        means = {
+            (row.system, row.measure): row.mean
+            for row in sorilab.evaluate(project, "best", "paper").summary()
+        }
+        engine = sorilab.open_model(project, "best").engine
+    columns = {"`best`": ("best", ""), "`paper` LSTM": ("paper", ""), "`paper` MLP": ("paper", SECOND)}
+    for key, title, places in ((STOI, "STOI", 3), (MCD, "MCD (dB)", 1)):
+        for group, words in GROUPS.items():
+            yield {"Measure": f"{title}, {words}"} | {
+                column: f"{means[name, prefix + group + key]:.{places}f}"
+                for column, (name, prefix) in columns.items()
+            }
+    for words, stoi in zip(("voiced", "silently mouthed"), mouthed(engine), strict=True):
+        yield {"Measure": f"STOI, 20 further sentences {words}", "`best`": f"{stoi:.3f}"}
+
+
+def mouthed(engine):
     """The same seed moves the mouth in the same way, so the voiced take is the mouthed one's reference."""
-    engine, scores = sorilab.open_model(sorilab.open(project), name).engine, []
-    for seed, text in enumerate(sentences(sum(count for *_, count in SESSIONS) + 20)[-20:]):
+    scores = []
+    for seed, text in enumerate(sentences(RECORDED + 20)[RECORDED:]):
         voice = SESSIONS[seed % 2][0]
         takes = [to_floats(simulate_take(text, voice, seed, faults).samples) for faults in ("", "quiet:120")]
         true = Sound(takes[0][:, 0], 192_000).at(16_000)
         made = (engine.apply(Sound(samples, 192_000)).audio.samples for samples in takes)
         scores.append([measure(true, one, 16_000, ["stoi"]).values["stoi"] for one in made])
-    print("STOI of 20 simulated sentences: {:.3f} voiced, {:.3f} mouthed".format(*np.mean(scores, axis=0)))
-
-
-if __name__ == "__main__":
-    torch.set_num_threads(1)
-    with threadpool_limits(1):
-        {"steps": steps, "features": features, "mouthed": mouthed}[sys.argv[1]](*sys.argv[2:])
+    return np.mean(scores, axis=0)

@@ -1,57 +1,46 @@
-"""Long-term prediction: its speed, or the designs that its presets were chosen from.
+"""Long-term prediction: its speed, its gain, and the designs that its presets were chosen from."""
 
-    python -m tests.benchmarks.long_term_prediction PROJECT [speed|designs]
-
-PROJECT holds labelled speech. Only its training and validation sides are read. Times are CPU times.
-"""
-
-import sys
 import time
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+import sorilab
 from sorilab.progress import SILENT
-from sorilab.training.clips import training_data
 from sorilab.training.contract import Run
 from sorilab.training.data import Sound
-from sorilab.training.runs import plan_run
 from sorilab_plugins.long_term_prediction import learning
 from sorilab_plugins.long_term_prediction.backpropagation import NetworkCodebook
 from sorilab_plugins.long_term_prediction.codebook import gains_db
 from sorilab_plugins.long_term_prediction.engine import LongTermPrediction
 from sorilab_plugins.long_term_prediction.front_end import correlations
 from sorilab_plugins.long_term_prediction.settings import BEST, LINEAR
-from sorilab_projects import Project
+from tests.benchmarks.corpora import lab
+from tests.benchmarks.measuring import alone, timed, versus
+from tests.benchmarks.methods import copy_of, data_for, on_one_thread
 
-ROUNDS = 3
+METHOD, ROUNDS = "long-term-prediction", 3
 NETWORK = LINEAR.model_copy(update={"predictor": "network"})
 SEARCHED = {"lags_tried": 4, "rewhiten": True}
 DESIGNS = (
-    (LINEAR, {}),
-    (LINEAR, {"clipping": 0.0}),
-    (LINEAR, {"clipping": 0.3}),
-    (LINEAR, {"codebook_bits": 8}),
-    (NETWORK, {}),
-    (NETWORK, {"level": "fixed"}),
-    (NETWORK, {"input_rms": 0.05}),
-    (NETWORK, {"input_rms": 2.0}),
-    (NETWORK, {"hidden_units": 1}),
-    (NETWORK, {"hidden_units": 8}),
-    (NETWORK, {"bound": 3.0}),
-    (NETWORK, {"bound": 20.0}),
-    (LINEAR, {"lags_tried": 4}),
-    (LINEAR, SEARCHED),
-    (NETWORK, SEARCHED),
-    (BEST, {"tanh_taps": False, "frames": 10_000}),
-    (BEST, {"frames": 10_000}),
-    (BEST, {}),
+    ("linear", LINEAR, {}),
+    ("… with no centre clipping", LINEAR, {"clipping": 0.0}),
+    ("… with 30 %", LINEAR, {"clipping": 0.3}),
+    ("… with 256 predictors", LINEAR, {"codebook_bits": 8}),
+    ("network", NETWORK, {}),
+    ("… with 1 hidden unit", NETWORK, {"hidden_units": 1}),
+    ("… with 8", NETWORK, {"hidden_units": 8}),
+    ("… with a fixed level into tanh", NETWORK, {"level": "fixed"}),
+    ("… with an RMS into tanh of 0.05", NETWORK, {"input_rms": 0.05}),
+    ("… of 2", NETWORK, {"input_rms": 2.0}),
+    ("… with α = 3", NETWORK, {"bound": 3.0}),
+    ("… with α = 20", NETWORK, {"bound": 20.0}),
+    ("… best of 4 lags, re-whitened", NETWORK, SEARCHED),
+    ("linear, best of 4 lags", LINEAR, {"lags_tried": 4}),
+    ("… and re-whitened", LINEAR, SEARCHED),
+    ("… and gliding taps", BEST, {"tanh_taps": False, "frames": 10_000}),
+    ("… and tanh taps", BEST, {"frames": 10_000}),
+    ("… and 30,000 frames: `best`", BEST, {}),
 )
-
-
-def timed(work, *arguments):
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
 
 
 def gathered(side, settings, count):
@@ -92,31 +81,45 @@ def torch_rounds(codebook, frames):
     return codebook.with_arrays({"units": torch.stack(networks).detach().numpy()}), spent_s
 
 
-def speed(data):
+def training_and_coding():
+    data = data_for(lab(), METHOD)
     frames = gathered(data.train, NETWORK, 10_000)
     start = NetworkCodebook(NETWORK, NetworkCodebook.started(NETWORK, frames, np.random.default_rng(0)))
     our_rounds(start, frames.take(slice(10)))
-    ours, ours_s = timed(our_rounds, start, frames)
+    ours, our_s = timed(our_rounds, start, frames)
     peer, peer_s = torch_rounds(start, frames)
-    for name, codebook, spent_s in (("torch", peer, peer_s), ("ours", ours, ours_s)):
-        gain_db = gains_db(codebook.choose(frames).left).mean()
-        print(f"{name}: {ROUNDS} rounds on {len(frames.lags):,} frames in {spent_s:.2f} s, {gain_db:.3f} dB")
-    print(f"training is {peer_s / ours_s:.1f}x as fast")
+    our_db, peer_db = (gains_db(codebook.choose(frames).left).mean() for codebook in (ours, peer))
+    work = f"{ROUNDS} rounds of 64 networks on {len(frames.lags):,} frames, to {our_db:.2f} dB"
+    yield versus(work, our_s, f"a torch loop, to {peer_db:.2f} dB", peer_s, at_least=10)
     speech = np.concatenate([clip.voice(16_000) for clip in data.validation.speech])
-    for name, settings in (("best", BEST), ("network", NETWORK)):
+    for name, settings in (("`best`", BEST), ("networks", NETWORK)):
         few = settings.model_copy(update={"frames": 2000, "rounds": 2})
         engine = LongTermPrediction(few, LongTermPrediction.train(few, data, Run()).weights)
-        for seconds in (3, 30, 300):
-            sound = Sound(np.resize(speech, seconds * 16_000), 16_000)
-            encoded, encoding_s = timed(engine.encode, sound)
-            decoding_s = timed(engine.decode, encoded.bits)[1]
-            print(f"{name}, {seconds} s: encodes at {seconds / encoding_s:.0f}x real time,", end=" ")
-            print(f"decodes at {seconds / decoding_s:.0f}x")
+        for seconds in (30, 300):
+            encoded, encoding_s = timed(engine.encode, Sound(np.resize(speech, seconds * 16_000), 16_000))
+            coding_s = encoding_s + timed(engine.decode, encoded.bits)[1]
+            work = f"Encoding and decoding {seconds} s with {name}"
+            yield alone(work, seconds / coding_s, "× real time", at_least=50)
 
 
-def designs(data):
-    found = {}
-    for base, changes in DESIGNS:
+def speed():
+    return on_one_thread(training_and_coding)
+
+
+def gain():
+    with copy_of(lab()) as project:
+        models = [sorilab.train(project, METHOD, preset=name, name=name) for name in ("linear", "best")]
+        linear, best = sorilab.evaluate(project, *models, measures=["gain_db"], sentences=200).summary()
+    yield alone("Held-out prediction gain of `linear`", linear.mean, "dB")
+    yield alone("… of `best`", best.mean, "dB")
+    margin_db = best.difference_high - best.difference
+    yield alone(f"`best` over `linear`, ± {margin_db:.2f} dB", best.difference, "dB", at_least=1)
+
+
+def designs():
+    """Only the training and validation sides are read."""
+    data, found, strong = data_for(lab(), METHOD), {}, None
+    for name, base, changes in DESIGNS:
         settings = base.model_copy(update=changes)
         key = (settings.frames, settings.rewhiten, settings.clipping)
         if key not in found:
@@ -127,19 +130,12 @@ def designs(data):
         training, validation = found[key]
         codebook, _ = learning.learnt((training, validation.take(slice(100))), settings, Run(), SILENT)
         gains = gains_db(codebook.choose(validation).left)
-        if not changes and base is LINEAR:
+        if strong is None:
             # Every design has the same frames, so one choice of the most periodic serves them all.
             peaks = correlations(validation.windows).max(axis=1)
             strong = peaks >= np.quantile(peaks, 0.75)
-        print(
-            f"{settings.predictor:8} {changes!s:45} {len(gains)} frames {gains.mean():.2f} dB, most periodic "
-            f"quarter {gains[strong].mean():.2f} dB, mean sensitivity bound {codebook.bounds().mean():.1f}",
-            flush=True,
-        )
-
-
-if __name__ == "__main__":
-    project = Project.open(sys.argv[1])
-    sides = plan_run(project, "long-term-prediction").plan.sides
-    with threadpool_limits(1):
-        (designs if sys.argv[2:] == ["designs"] else speed)(training_data(project, sides))
+        yield {
+            "Design": name,
+            "All frames (dB)": f"{gains.mean():.2f}",
+            "Most periodic quarter (dB)": f"{gains[strong].mean():.2f}",
+        }
