@@ -85,10 +85,12 @@ class Unseen:
         self._takes = takes
         self._labels = speech_versions(project)
         seen = {fingerprint for training in trainings for fingerprint in training.fingerprints}
-        if built_in or any(map(rests_on_built_in, trainings)):
-            seen |= fingerprints(heard_by_built_in(project.current(Recording)), ["speaker"])
         sieve = Sieve(project.current(Recording))
         sieve.keep(lambda one: one.split != "train" and seen.isdisjoint(fingerprints([one])))
+        if built_in or any(map(rests_on_built_in, trainings)):
+            heard = fingerprints(heard_by_built_in(project.current(Recording)), ["speaker"])
+            reason = "a built-in model was trained on them or their speaker"
+            sieve.keep(lambda one: heard.isdisjoint(fingerprints([one])), reason)
         sieve.keep_usable(project, takes)
         if takes == "narrow-band speech":
             sieve.keep(lambda one: one.kind == "noise" or one.rate_hz >= WIDE_HZ, "not wide-band")
