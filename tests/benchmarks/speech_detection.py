@@ -1,13 +1,9 @@
-"""The pre-labeller beside Silero VAD on TEN VAD's test set, which nothing shipped was fitted or chosen on.
+"""The speech detector beside Silero VAD on TEN VAD's test set, which nothing shipped was fitted or chosen on."""
 
-SORILAB_TEST_DATA=... python -m tests.benchmarks.speech_detection [accuracy] [speed] [learning]
-"""
-
-import os
-import subprocess
 import sys
 import tempfile
-import time
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,15 +20,103 @@ from sorilab.labelling.versions import speech_frames, store_tier
 from sorilab_plugins.speech_detection.recipe.material import meeting
 from sorilab_projects import Project
 from sorilab_projects.records.recordings import Channel
+from tests.benchmarks.corpora import data
+from tests.benchmarks.measuring import SORILAB, alone, amount, best_of, cpu_s, goal, seconds, timed, versus
 from tests.recordings import add_recording
 
-DATA = Path(os.environ["SORILAB_TEST_DATA"])
-SILERO = load_silero_vad()
+MINUTE_SAMPLES = 960_000
+GOALS = {"Frame error": (6.7, "%"), "Boundary error": (20, "ms"), "Frame error in noise": (9.5, "%")}
 SILERO_SCRIPT = (
     "import sys, soundfile, torch, silero_vad as s;"
     "sound = torch.from_numpy(soundfile.read(sys.argv[1], dtype='float32')[0]);"
     "s.get_speech_timestamps(sound, s.load_silero_vad())"
 )
+
+silero = cache(load_silero_vad)
+
+
+def accuracy():
+    clean, truths = zip(*ten_clips(), strict=True)
+    rng = np.random.default_rng(0)
+    noisy = [in_white_noise(samples, truth, rng) for samples, truth in zip(clean, truths, strict=True)]
+    for name, detect in (
+        ("Silero, probability over 0.5", silero_frames),
+        ("Silero, `get_speech_timestamps`", silero_segments),
+        ("Sorilab", pre_labels),
+    ):
+        found = list(map(detect, clean))
+        distances_ms, boundaries = boundary_distances_ms(found, truths)
+        errors = (
+            error_percent(found, truths),
+            np.median(distances_ms),
+            error_percent(map(detect, noisy), truths),
+        )
+        figures = list(zip(GOALS.items(), errors, strict=True))
+        yield {
+            "Detector": name,
+            **{heading: amount(round(error, 1), unit) for (heading, (_, unit)), error in figures},
+            "Boundaries within 20 ms": f"{np.mean(distances_ms <= 20):.0%}".replace("%", " %"),
+            "Boundaries found": f"{boundaries} for {len(distances_ms)}",
+        }
+    yield {"Detector": "Goal"} | {
+        title: goal(error, unit, at_most=most) for (title, (most, unit)), error in figures
+    }
+
+
+def speed():
+    paths = sorted((data() / "speech/test").glob("*/*.flac"))
+    speech = np.concatenate([soundfile.read(path, dtype="int16")[0] for path in paths])
+    floats = speech[: 2 * MINUTE_SAMPLES] / np.float32(2**15)
+    rig = np.tile((resample(floats[:MINUTE_SAMPLES], 16000, 192000) * 2**14).astype(np.int16)[:, None], 5)
+    channels = [Channel(name="mic"), *(Channel(name=name, sensor="ultrasonic") for name in "abcd")]
+    with new_project() as project:
+        add_recording(project, soundfile.read(paths[0], dtype="int16")[0])
+        ours_s, theirs_s = best_of(
+            3,
+            lambda: seconds(*SORILAB, "labels", "detect", project.root, "--again"),
+            lambda: seconds(sys.executable, "-c", SILERO_SCRIPT, paths[0]),
+        )
+        yield versus("One short file, as a whole command", ours_s, "a Silero script", theirs_s, at_least=2)
+        detect_speech(project, again=True)
+        silero_frames(floats[:160_000])
+        take = add_recording(project, speech[: len(floats)])
+        ours_s, theirs_s = cpu_s(detect_speech, project, [take]), cpu_s(silero_frames, floats)
+        yield versus("2 minutes at 16 kHz", ours_s, "Silero", theirs_s, at_least=2)
+        for work, take in (
+            ("6 minutes at 16 kHz", add_recording(project, speech[: 6 * MINUTE_SAMPLES])),
+            ("60 minutes at 16 kHz", add_recording(project, np.resize(speech, 60 * MINUTE_SAMPLES))),
+            ("A minute of 5 × 192 kHz", add_recording(project, rig, rate_hz=192000, channels=channels)),
+        ):
+            times = take.duration_s / cpu_s(detect_speech, project, [take])
+            yield alone(f"{work}, against real time", times, "×", at_least=100)
+
+
+def learning():
+    thirds = [
+        (samples[third * 160_000 :][:160_000], turns[third * 1000 :][:1000])
+        for samples, turns in map(meeting, sorted((data() / "vad/ami").glob("dev*.flac")))
+        for third in range(3)
+    ]
+    for title, clips in (("TEN's clips", ten_clips()), ("Two AMI meetings, labelled by whole turns", thirds)):
+        with new_project() as project:
+            for number, (samples, truth) in enumerate(clips):
+                take = add_recording(project, samples, f"take {number}")
+                store_tier(project, take, speech_tier(truth), origin="imported", labeller="corpus")
+            lesson, spent_s = timed(learn_detector, project)
+        yield {
+            "Labels": title,
+            "Takes": len(lesson.takes),
+            "Built in": f"{100 * lesson.error_before:.1f} %",
+            "Taught": f"{100 * lesson.error_after:.1f} %",
+            "Time": amount(spent_s),
+        }
+
+
+@contextmanager
+def new_project():
+    with tempfile.TemporaryDirectory() as folder, Project.create(Path(folder, "lab")) as project:
+        with threadpool_limits(1):
+            yield project
 
 
 def frames_of(spans_s, count):
@@ -42,7 +126,7 @@ def frames_of(spans_s, count):
 
 
 def ten_clips():
-    for path in sorted((DATA / "vad/ten").glob("*.wav")):
+    for path in sorted((data() / "vad/ten").glob("*.wav")):
         samples = soundfile.read(path, dtype="float32")[0]
         rows = np.array(path.with_suffix(".scv").read_text().strip().split(",")[1:], float).reshape(-1, 3)
         yield samples, frames_of(rows[rows[:, 2] == 1, :2], len(samples) // 160)
@@ -54,100 +138,33 @@ def in_white_noise(samples, truth, rng):
     return (samples + rng.normal(0, level * 10 ** (-5 / 20), len(samples))).astype(np.float32)
 
 
+def pre_labels(samples):
+    with new_project() as project:
+        take = add_recording(project, samples)
+        detect_speech(project, [take])
+        return speech_frames(project, take).frames == 1
+
+
 def silero_frames(samples):
-    chances = SILERO.audio_forward(torch.from_numpy(samples), 16000).numpy().ravel()
+    chances = silero().audio_forward(torch.from_numpy(samples), 16000).numpy().ravel()
     return chances[(np.arange(len(samples) // 160) * 160 + 80) // 512] > 0.5
 
 
 def silero_segments(samples):
-    found = get_speech_timestamps(torch.from_numpy(samples), SILERO)
+    found = get_speech_timestamps(torch.from_numpy(samples), silero())
     return frames_of([(one["start"] / 16000, one["end"] / 16000) for one in found], len(samples) // 160)
 
 
-def scores(found, truths):
-    """Frame error in %, the median ms from a true boundary to the nearest found of its kind, and counts."""
+def error_percent(found, truths):
+    return 100 * np.mean(np.concatenate(list(found)) != np.concatenate(truths))
+
+
+def boundary_distances_ms(found, truths):
+    """From each true boundary to the nearest found one of its kind; and how many were found."""
     distances_ms, boundaries = [], 0
     for ours, truth in zip(found, truths, strict=True):
         for kind in (1, -1):
             at, true_at = (np.flatnonzero(np.diff(one.astype(int)) == kind) for one in (ours, truth))
             distances_ms += [10 * np.abs(at - frame).min() if len(at) else np.inf for frame in true_at]
             boundaries += len(at)
-    error = 100 * np.mean(np.concatenate(found) != np.concatenate(truths))
-    return f"{error:5.1f} %  {np.median(distances_ms):3.0f} ms  {boundaries:4}/{len(distances_ms)} boundaries"
-
-
-def accuracy(folder):
-    project = Project.create(folder / "accuracy")
-
-    def sorilab(samples):
-        take = add_recording(project, samples)
-        detect_speech(project, [take])
-        return speech_frames(project, take).frames == 1
-
-    clean, truths = zip(*ten_clips(), strict=True)
-    rng = np.random.default_rng(0)
-    noisy = [in_white_noise(samples, truth, rng) for samples, truth in zip(clean, truths, strict=True)]
-    for title, clips in (("as recorded", clean), ("in 5 dB white noise", noisy)):
-        print(title)
-        for detect in (sorilab, silero_frames, silero_segments):
-            print(f"  {detect.__name__:16}", scores([detect(samples) for samples in clips], truths))
-
-
-def speed(folder):
-    """CPU time on one thread. Ours includes reading the project and storing the labels."""
-    paths = sorted((DATA / "speech/test").glob("*/*.flac"))
-    speech = np.concatenate([soundfile.read(path, dtype="float32")[0] for path in paths])
-    project = Project.create(folder / "speed")
-
-    def report(title, seconds, work):
-        started = time.process_time()
-        work()
-        print(f"{title:36}{seconds / (time.process_time() - started):6.0f} x real time")
-
-    detect_speech(project, [add_recording(project, speech[:16000])])
-    for minutes in (6, 60):
-        take = add_recording(project, (np.resize(speech, minutes * 960_000) * 32767).astype(np.int16))
-        report(
-            f"sorilab, {minutes} min at 16 kHz",
-            60 * minutes,
-            lambda take=take: detect_speech(project, [take]),
-        )
-    channels = [Channel(name="mic"), *(Channel(name=name, sensor="ultrasonic") for name in "abcd")]
-    rig = np.tile((resample(speech[:960_000], 16000, 192000) * 32767).astype(np.int16)[:, None], 5)
-    take = add_recording(project, rig, rate_hz=192000, channels=channels)
-    report("sorilab, 1 min of 5 x 192 kHz", 60, lambda: detect_speech(project, [take]))
-    silero_frames(speech[:160_000])
-    report("Silero, 2 min in memory", 120, lambda: silero_frames(speech[:1_920_000]))
-
-    short = Project.create(folder / "short")
-    add_recording(short, soundfile.read(paths[0], dtype="int16")[0])
-    for title, command in (
-        ("labels detect, one short file", ["-m", "sorilab", "labels", "detect", short.root]),
-        ("a Silero script, the same file", ["-c", SILERO_SCRIPT, paths[0]]),
-    ):
-        before = sum(os.times()[2:4])
-        subprocess.run([sys.executable, *command], check=True, capture_output=True)
-        print(f"{title:36}{sum(os.times()[2:4]) - before:6.2f} s")
-
-
-def learning(folder):
-    meetings = map(meeting, sorted((DATA / "vad/ami").glob("dev*.flac")))
-    thirds = [
-        (samples[third * 160_000 :][:160_000], turns[third * 1000 :][:1000])
-        for samples, turns in meetings
-        for third in range(3)
-    ]
-    for title, clips in (("TEN", ten_clips()), ("AMI", thirds)):
-        project = Project.create(folder / title)
-        for number, (samples, truth) in enumerate(clips):
-            take = add_recording(project, samples, f"{title} {number}")
-            store_tier(project, take, speech_tier(truth), origin="imported", labeller=title)
-        started = time.process_time()
-        print(title, learn_detector(project).summary(), f"({time.process_time() - started:.0f} s of CPU)")
-
-
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, speed, learning)}
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
-        for name in sys.argv[1:] or parts:
-            parts[name](Path(scratch))
+    return np.array(distances_ms), boundaries

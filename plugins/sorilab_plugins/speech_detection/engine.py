@@ -9,16 +9,13 @@ from threadpoolctl import threadpool_limits
 
 from sorilab.training.contract import Engine, Output, Run, Trained
 from sorilab.training.data import Data, Side, Sound
-from sorilab.training.shipped import shipped_weights, weights_file
+from sorilab.training.shipped import shipped_weights
 from sorilab_plugins.speech_detection.features import FRAME_SAMPLES, RATE_HZ, STEP_FRAMES, describe
 from sorilab_plugins.speech_detection.plugin import DetectorSettings
 from sorilab_plugins.speech_detection.refiner import CONTEXT_STEPS, logits
 from sorilab_plugins.speech_detection.silero import Floats
 from sorilab_projects.errors import SorilabError
 
-WEIGHTS_NAME = "speech_detector"
-WEIGHTS_FILE = weights_file(WEIGHTS_NAME)
-CREDITS = "credits"
 WINDOW_FRAMES = 960
 MARGIN_FRAMES = 150
 BATCH = 8
@@ -30,7 +27,7 @@ MOST_LESSONS = 1000
 
 
 def built_in_weights() -> dict[str, Floats]:
-    return shipped_weights(WEIGHTS_NAME)
+    return shipped_weights("speech_detector")
 
 
 class Detector(Engine[DetectorSettings]):
@@ -45,7 +42,7 @@ class Detector(Engine[DetectorSettings]):
             for kept, heard in _windows(sound.frames):
                 features = describe(_cut(samples, heard), self.weights)
                 odds = logits(*features.with_context(CONTEXT_STEPS), self.weights)
-                probabilities[kept] = expit(odds[kept.start - heard.start : kept.stop - heard.start])
+                probabilities[kept] = expit(odds[kept.start - heard.start : kept.stop - heard.start, 0])
         return Output(probabilities=probabilities)
 
     @classmethod

@@ -8,11 +8,13 @@ from sorilab.dsp.mixing import mix, noise_cut
 from sorilab.progress import SILENT
 from sorilab.training.data import Sound
 from sorilab.training.discovery import built_in_engine
+from sorilab.training.rebuilding import open_noises, read_clip
 from sorilab_plugins.speech_detection import refiner, silero
-from sorilab_plugins.speech_detection.engine import CREDITS, WEIGHTS_FILE, built_in_weights
+from sorilab_plugins.speech_detection.engine import built_in_weights
 from sorilab_plugins.speech_detection.features import describe
 from sorilab_plugins.speech_detection.fitting import Lesson, Schedule, fit
-from sorilab_plugins.speech_detection.recipe import build, material, truth
+from sorilab_plugins.speech_detection.rebuild import rebuild
+from sorilab_plugins.speech_detection.recipe import truth
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +38,7 @@ def test_the_refiner_gives_the_same_on_arrays_and_on_batches_of_tensors():
     tensors = {name: torch.from_numpy(array) for name, array in weights.items()}
     batch = (torch.from_numpy(np.stack([0 * part, part], axis=1)) for part in (bands, states))
     expected = refiner.logits(bands, states, weights)
-    assert expected.shape == (60,)
+    assert expected.shape == (60, 3)
     assert refiner.logits(*batch, tensors)[:, 1].numpy() == pytest.approx(expected, abs=1e-3)
 
 
@@ -55,10 +57,10 @@ def test_the_labelling_rule_agrees_with_timits_transcribers(sentence):
 
 def test_unseen_speakers_in_5_db_of_unseen_noise_are_labelled_as_when_clean(shared_data):
     engine, rng = built_in_engine("speech-detector"), np.random.default_rng(0)
-    noises = material.open_noises(shared_data / "noise", "test/aircraft")[0]
+    noises = [noise.clips[0].voice(16000) for noise in open_noises(shared_data, "test/aircraft")]
     wrong = []
     for path, noise in zip(sorted((shared_data / "speech/test").glob("*/*.flac"))[::7], noises, strict=True):
-        clean = material.read(path)
+        clean = read_clip(path).voice(16000)
         noisy = mix(clean, noise_cut(noise, len(clean), rng), 5, 16000)
         found = engine.apply(Sound(noisy, 16000)).probabilities > 0.5
         wrong.append(np.mean(found != truth.bridged(truth.sounding(clean, engine.weights))))
@@ -78,9 +80,8 @@ def test_the_recipe_rebuilds_arrays_like_the_shipped_ones_from_open_data_alone(s
         if row[-1] == "open" and row[0].startswith("train"):
             (data / "noise" / row[0]).parent.mkdir(parents=True, exist_ok=True)
             (data / "noise" / row[0]).symlink_to(shared_data / "noise" / row[0])
-    build.save(build.build(data, 12, Schedule(2, 1e-3, 2), SILENT), tmp_path / "new.npz")
-    with np.load(tmp_path / "new.npz") as new, np.load(str(WEIGHTS_FILE)) as shipped:
-        assert {name: new[name].shape for name in new} == {name: shipped[name].shape for name in shipped}
-        assert all(np.isfinite(new[name]).all() for name in new if name != CREDITS)
-        assert new[CREDITS] == shipped[CREDITS]
-        assert "Silero Team" in str(shipped[CREDITS])
+    rebuild(data, tmp_path / "new.npz", scenes=8)
+    new, shipped = dict(np.load(tmp_path / "new.npz")), built_in_weights()
+    assert {name: new[name].shape for name in new} == {name: shipped[name].shape for name in shipped}
+    assert all(np.isfinite(array).all() for array in new.values())
+    assert all(np.array_equal(new[name], shipped[name]) for name in new if name.startswith("silero."))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +11,10 @@ from sorilab_projects.records.models import Training
 from sorilab_projects.records.recordings import Recording
 
 
-def weights_file(name: str) -> Traversable:
-    return files("sorilab_resources") / "weights" / f"{name}.npz"
-
-
 def shipped_weights(name: str) -> dict[str, NDArray[np.float32]]:
-    """The named arrays of `sorilab_resources/weights/NAME.npz`, which may be stored in half precision.
-
-    Text, such as credits, is left out.
-    """
-    with weights_file(name).open("rb") as file, np.load(file) as stored:
-        return {
-            key: array.astype(np.float32) for key, array in stored.items() if array.dtype.kind not in "SU"
-        }
+    """The named arrays of `sorilab_resources/weights/NAME.npz`, which may be stored in half precision."""
+    with (files("sorilab_resources") / "weights" / f"{name}.npz").open("rb") as file, np.load(file) as stored:
+        return {key: array.astype(np.float32) for key, array in stored.items()}
 
 
 def rests_on_built_in(training: Training) -> bool:

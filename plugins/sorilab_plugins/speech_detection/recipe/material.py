@@ -1,16 +1,15 @@
 """Reading the open recordings that the built-in weights are fitted on."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from sorilab.exchange.labels.rttm import read_rttm
 from sorilab.labelling.tiers import FRAMES_PER_S, runs
-from sorilab_plugins.speech_detection.features import FRAME_SAMPLES
+from sorilab.training.rebuilding import open_noises, read_clip, speakers_in
+from sorilab_plugins.speech_detection.features import FRAME_SAMPLES, RATE_HZ
 from sorilab_plugins.speech_detection.recipe.scenes import Material, Utterance
 from sorilab_plugins.speech_detection.recipe.truth import Mask, sounding
 from sorilab_plugins.speech_detection.silero import Floats, Weights
@@ -20,36 +19,27 @@ def training_material(data: Path, weights: Weights) -> Material:
     meetings = sorted((data / "vad/ami").glob("trn*.flac"))
     return Material(
         speakers(data / "speech/train", weights) + talkers(meetings, weights),
-        [*open_noises(data / "noise", "train"), room_sounds(meetings)],
+        [*noise_kinds(data), room_sounds(meetings)],
     )
-
-
-def read(path: Path) -> Floats:
-    samples: Floats = soundfile.read(path, dtype="float32")[0]
-    return samples
 
 
 def speakers(folder: Path, weights: Weights) -> list[list[Utterance]]:
-    """The clean 16 kHz utterances of each speaker's folder, labelled by rule."""
-    voices = (
-        [read(path) for path in sorted(speaker.glob("*.flac"))] for speaker in sorted(folder.glob("*/"))
-    )
+    """The clean utterances of each speaker's folder, labelled by rule."""
+    voices = ([clip.voice(RATE_HZ) for clip in clips] for clips in speakers_in(folder))
     return [[Utterance(samples, sounding(samples, weights)) for samples in voice] for voice in voices]
 
 
-def open_noises(folder: Path, side: str) -> list[list[Floats]]:
-    """By kind, the noises under `side` whose terms in `index.tsv` are open."""
+def noise_kinds(data: Path) -> list[list[Floats]]:
+    """The open training noises, by their folder."""
     kinds = defaultdict(list)
-    with (folder / "index.tsv").open(encoding="utf-8", newline="") as index:
-        for row in csv.DictReader(index, delimiter="\t"):
-            if row["terms"] == "open" and row["file"].startswith(side):
-                kinds[Path(row["file"]).parent].append(read(folder / row["file"]))
+    for name, [clip] in open_noises(data):
+        kinds[Path(name).parent].append(clip.voice(RATE_HZ))
     return list(kinds.values())
 
 
 def meeting(path: Path) -> tuple[Floats, Mask]:
     """A meeting's sound, and the frames that lie in a speaker's turn by the RTTM file beside it."""
-    samples = read(path)
+    samples = read_clip(path).voice(RATE_HZ)
     turns = np.zeros(len(samples) // FRAME_SAMPLES, bool)
     for start_s, end_s, _ in read_rttm(path.with_suffix(".rttm")).tracks[0].marks:
         turns[round(start_s * FRAMES_PER_S) : round(end_s * FRAMES_PER_S)] = True

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from sorilab.dsp.levels import decibels
 from sorilab.dsp.stft import Stft, power
 from sorilab_plugins.speech_detection.features import FRAME_SAMPLES, RATE_HZ, STEP_FRAMES, describe
 from sorilab_plugins.speech_detection.silero import Floats, Weights
@@ -24,7 +25,7 @@ _STFT = Stft(320, FRAME_SAMPLES, "hann")
 def sounding(clean: Floats, weights: Weights) -> Mask:
     """Which 10 ms frames hold a speech sound, before closures are bridged."""
     spectra, hertz = power(_STFT.forward(clean)), _STFT.frequencies_hz(RATE_HZ)
-    whole, hiss = (10 * np.log10(spectra[:, hertz >= low].sum(axis=1) + 1e-9) for low in (100, 3500))
+    whole, hiss = (decibels(spectra[:, hertz >= low].sum(axis=1), -90) for low in (100, 3500))
     loud = np.percentile(whole, 95)
     audible = (whole > max(loud - 34, np.percentile(whole, 3) + 7)) | (
         hiss > max(loud - 40, np.percentile(hiss, 3) + 12)
