@@ -1,57 +1,49 @@
-"""How long after each mishap, in mid-take on the virtual card, the alarm is raised. Linux only."""
+"""Mishaps in mid-take on the virtual card: how soon the alarm comes, and what a stall costs. Linux only."""
 
 import os
 import signal
-import tempfile
 import time
 
-from sorilab.corpus.subjects import subject_called
-from sorilab.recording.profiles import RIGS
-from sorilab.recording.sessions import new_session
-from sorilab_projects import Project
-from tests.recording.rigging import (
-    fill_the_disk,
-    known_samples,
-    open_sitting,
-    pass_time,
-    start_take,
-    until,
-)
-from tests.virtual_card import VirtualCard
+from tests.benchmarks.measuring import alone
+from tests.benchmarks.soak import taking
+from tests.recording.rigging import compare_with_known, fill_the_disk, pass_time, until
 
 MISHAPS = {
-    "unplugged device": lambda card, capture: card.unplug(),
-    "hung device": lambda card, capture: card.hang(),
-    "full disk": lambda card, capture: fill_the_disk(capture),
-    "killed capture": lambda card, capture: os.kill(capture.pid, signal.SIGKILL),
+    "an unplugging": lambda card, capture: card.unplug(),
+    "a hung device": lambda card, capture: card.hang(),
+    "a full disk": lambda card, capture: fill_the_disk(capture),
+    "a killed capture": lambda card, capture: os.kill(capture.pid, signal.SIGKILL),
 }
 
 
-def alarm_delay_s(project, card, mishap):
-    card.feed(known_samples(0, 8 * 192_000))
-    rig = RIGS.find("doppler").replace(device="rig")
-    sitting = open_sitting(project, new_session(project, subject_called(project, "S1"), rig))
-    sitting.skip_checklist("benchmark")
-    start_take(sitting)
-    pass_time(sitting, 2)
-    mishap(card, sitting.recorder.capture)
-    began = time.monotonic()
-    until(lambda: sitting.phase == "alarm", sitting.poll)
-    delay_s = time.monotonic() - began
-    (take,) = sitting.recorder.close() or sitting.ledger.takes.values()
+def alarm_delay_s(mishap):
+    with taking() as (card, sitting):
+        pass_time(sitting, 1)
+        mishap(card, sitting.recorder.capture)
+        began = time.monotonic()
+        until(lambda: sitting.phase == "alarm", sitting.poll)
+        delay_s = time.monotonic() - began
+        (take,) = sitting.recorder.close() or sitting.ledger.takes.values()
     assert "interrupted" in take.flags
-    card.reset()
     return delay_s
 
 
-def main():
-    with VirtualCard() as card, tempfile.TemporaryDirectory() as folder:
-        os.environ.update(card.environment)
-        project = Project.create(folder)
-        for name, mishap in MISHAPS.items():
-            slowest_s = max(alarm_delay_s(project, card, mishap) for _ in range(3))
-            print(f"{name:17} {slowest_s:.2f} s, the slowest of three (target: 2)")
+def gaps_after(frozen_s):
+    with taking() as (_, sitting):
+        pass_time(sitting, 1)
+        os.kill(sitting.recorder.capture.pid, signal.SIGSTOP)
+        time.sleep(frozen_s)
+        os.kill(sitting.recorder.capture.pid, signal.SIGCONT)
+        pass_time(sitting, 2)
+        sitting.press()
+        (take,) = sitting.recorder.close()
+        gaps = compare_with_known(sitting.recorder.project, take)[2]
+    assert not gaps or "lost samples" in take.flags
+    return gaps
 
 
-if __name__ == "__main__":
-    main()
+def mishaps():
+    for name, mishap in MISHAPS.items():
+        yield alone(f"Alarm after {name}", max(alarm_delay_s(mishap) for _ in range(2)), "s", at_most=2)
+    yield alone("Gaps after capture is frozen for 0.5 s", gaps_after(0.5), at_most=0)
+    yield alone("The same for 2 s; the take is flagged", gaps_after(2))

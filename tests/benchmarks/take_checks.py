@@ -1,18 +1,14 @@
-"""Counts the take checks' false alarms and misses, and times them and the simulated rig.
+"""The take checks' false alarms and misses, and their speed and the simulated rig's."""
 
-The real recordings and speech are read from the folder that SORILAB_TEST_DATA names.
-"""
-
-import os
-import time
 import tracemalloc
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from sorilab.recording.checks.take import check_take
+from tests.benchmarks.corpora import data
+from tests.benchmarks.measuring import alone, cpu_s, timed
 from tests.recording.checking import (
     PHONE,
     RIG,
@@ -25,47 +21,45 @@ from tests.recording.checking import (
 )
 
 
-def report(title, checks):
+def tally(sound, checks, wanted):
     checks = list(checks)
     flags = Counter(flag for check in checks for flag in check.flags)
-    print(f"{title}: {sum(bool(check.flags) for check in checks)} of {len(checks)} flagged {dict(flags)}")
+    return {
+        "Sound": sound,
+        "Flagged": f"{sum(bool(check.flags) for check in checks)} of {len(checks)}",
+        "As": ", ".join(f"`{flag}`" for flag, _ in flags.most_common()),
+        "Goal": wanted,
+    }
 
 
-def count(data):
+def flags():
     # The tests use takes 0 to 199.
-    report("Sound takes (simulated)", (check_simulated(numbered_take(n)) for n in range(200, 400)))
-    recordings = read_all(data / "doppler/cw20k_gestures", "*.wav")
-    report("Real 20 kHz recordings", (check_take([samples], PHONE) for samples in recordings))
-    rng = np.random.default_rng(0)
-    for lost in (1, 64, 441, 480, 1000):
-        cut = (without(x, rng.integers(1000, len(x) - 2000), lost) for x in recordings for _ in range(5))
-        report(f"  with {lost} samples cut out", (check_take([samples], PHONE) for samples in cut))
-    for part in ("train", "test", "korean"):
-        speech = read_all(data / "speech" / part, "*.flac")
-        report(f"Real speech, {part}", map(check_speech, speech))
-        report("  as unprompted takes", (check_speech(samples, prompted=False) for samples in speech))
-        report("  cut at its loudest", (check_speech(x[: loudest_place(x)]) for x in speech))
+    yield tally("Simulated takes", (check_simulated(numbered_take(n)) for n in range(200, 400)), "none")
+    echoes, rng = read_all(data() / "doppler/cw20k_gestures", "*.wav"), np.random.default_rng(0)
+    yield tally("Real 20 kHz echoes", (check_take([samples], PHONE) for samples in echoes), "few")
+    english = [one for side in ("train", "test") for one in read_all(data() / "speech" / side, "*.flac")]
+    korean = read_all(data() / "speech/korean", "*.flac")
+    yield tally("Real read English", map(check_speech, english), "few")
+    yield tally("Fragments cut out of real Korean talks", map(check_speech, korean), "")
+    speech = english + korean
+    yield tally("Both, as unprompted takes", (check_speech(one, prompted=False) for one in speech), "few")
+    yield tally("Both, cut at their loudest", (check_speech(x[: loudest_place(x)]) for x in speech), "most")
+    for lost, note in ((1, ""), (64, " (a turn of 9°)"), (441, " (no turn)"), (480, ""), (1000, "")):
+        cut = (without(x, rng.integers(1000, len(x) - 2000), lost) for x in echoes for _ in range(5))
+        checks = (check_take([samples], PHONE) for samples in cut)
+        yield tally(f"The echoes, with a gap of {lost:,}{note}", checks, "" if note else "most")
 
 
-def measure_speed():
-    start = time.thread_time()
-    takes = [numbered_take(number) for number in range(10)]
-    made_s, start = time.thread_time() - start, time.thread_time()
-    for take in takes:
-        check_simulated(take)
-    checked_s, sound_s = time.thread_time() - start, sum(len(take.samples) for take in takes) / RIG.rate_hz
-    print(f"The simulated rig takes {100 * made_s / sound_s:.1f} % of a core")
-    print(f"A take of {sound_s / len(takes):.1f} s is checked in {1000 * checked_s / len(takes):.0f} ms")
-    for minutes in (6, 60):
+def speed():
+    takes, made_s = timed(lambda: [numbered_take(number) for number in range(10)])
+    sound_s = sum(len(take.samples) for take in takes) / RIG.rate_hz
+    yield alone("Simulating the rig, against real time", sound_s / made_s, "×", at_least=1)
+    checked_s = sum(cpu_s(check_simulated, take) for take in takes)
+    yield alone(f"Checking a take of {sound_s / len(takes):.1f} s", checked_s / len(takes), "s")
+    for minutes in (3, 30):
         blocks = [takes[0].samples[: 2 * RIG.rate_hz]] * (30 * minutes)
         tracemalloc.start()
-        start = time.thread_time()
-        check_take(blocks, replace(RIG, prompted=False))
-        spent_s, peak = time.thread_time() - start, tracemalloc.get_traced_memory()[1]
+        spent_s = cpu_s(check_take, blocks, replace(RIG, prompted=False))
+        yield alone(f"Checking {minutes} minutes", spent_s, "s")
+        yield alone("Its arrays at the peak", tracemalloc.get_traced_memory()[1] / 1e6, "MB")
         tracemalloc.stop()
-        print(f"{minutes} minutes are checked in {spent_s:.1f} s and {peak / 1e6:.0f} MB")
-
-
-if __name__ == "__main__":
-    count(Path(os.environ["SORILAB_TEST_DATA"]))
-    measure_speed()
