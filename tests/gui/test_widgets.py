@@ -64,3 +64,14 @@ def test_a_table_exports_values_and_keeps_formulas_as_text(qtbot, tmp_path):
     table.set_rows([("=1+1", -2.25), ("b", None)])
     table.export_csv(tmp_path / "gains.csv")
     assert (tmp_path / "gains.csv").read_text().splitlines() == ["Name,Gain", "'=1+1,-2.25", "b,"]
+
+
+def test_a_notice_covers_nothing_and_gives_its_room_back(qtbot, window):
+    screen = window.screens["project"]
+    height = screen.height()
+    window.notices.post("Imported 3 recordings.")
+    window.notices.post("Imported 4 recordings.")
+    qtbot.waitUntil(lambda: screen.height() == height - window.notices.height())
+    assert window.notices.height() < 50
+    window.notices.dismiss_news()
+    qtbot.waitUntil(lambda: screen.height() == height)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sorilab.home import user_folder
+from sorilab.home import demo_folder
 from sorilab.labelling.prelabelling import detect_speech
 from sorilab.listening.analysis.objective import measure_stimuli
 from sorilab.listening.building import new_test
@@ -35,7 +35,7 @@ MEASURES = ["si_sdr_db", "stoi"]
 
 def demo(folder: str | Path | None = None, *, progress: Progress = SILENT) -> Project:
     """Opens the demo project, by default in the user's folder, first filling it if it has no recordings."""
-    root = Path(folder).expanduser() if folder else user_folder() / "Demo"
+    root = Path(folder).expanduser() if folder else demo_folder()
     project = Project.open(root) if Project.exists(root) else Project.create(root)
     if not project.versions(Recording):
         # It is built apart, so that stopping halfway leaves no half of a demo.

@@ -12,3 +12,7 @@ def user_folder() -> Path:
     folder = Path(chosen) if chosen else user_data_path("Sorilab", appauthor=False)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def demo_folder() -> Path:
+    return user_folder() / "Demo"

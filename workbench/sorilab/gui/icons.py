@@ -8,7 +8,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPixmap
 
 FONT = "materialdesignicons6-webfont"
@@ -17,7 +17,8 @@ PIXELS = (32, 48, 128)
 
 
 @cache
-def draw_icon(name: str, colour: str, disabled_colour: str) -> QIcon:
+def draw_icon(name: str, colour: str, disabled_colour: str, aspect: float = 1) -> QIcon:
+    """An `aspect` over 1 leaves room on the right."""
     family, codes = _font()
     icon = QIcon()
     for mode, ink, sizes in (
@@ -25,20 +26,20 @@ def draw_icon(name: str, colour: str, disabled_colour: str) -> QIcon:
         (QIcon.Mode.Disabled, disabled_colour, PIXELS[:2]),
     ):
         for pixels in sizes:
-            icon.addPixmap(_glyph(family, chr(int(codes[name], 16)), ink, pixels), mode)
+            icon.addPixmap(_glyph(family, chr(int(codes[name], 16)), ink, pixels, aspect), mode)
     return icon
 
 
-def _glyph(family: str, letter: str, colour: str, pixels: int) -> QPixmap:
+def _glyph(family: str, letter: str, colour: str, pixels: int, aspect: float) -> QPixmap:
     font = QFont(family)
     font.setPixelSize(pixels)
     font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias | QFont.StyleStrategy.NoFontMerging)
-    picture = QPixmap(pixels, pixels)
+    picture = QPixmap(round(pixels * aspect), pixels)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
         painter.setFont(font)
         painter.setPen(QColor(colour))
-        painter.drawText(picture.rect(), Qt.AlignmentFlag.AlignCenter, letter)
+        painter.drawText(QRect(0, 0, pixels, pixels), Qt.AlignmentFlag.AlignCenter, letter)
     return picture
 
 

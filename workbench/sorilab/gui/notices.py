@@ -1,4 +1,4 @@
-"""Messages that float over the screen's corner and never take the keyboard."""
+"""Messages under the screen, which makes room for them. They never take the keyboard."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QVBoxLayout, QWidget
@@ -8,14 +8,13 @@ from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.layout import row
 from sorilab.gui.widgets.text import label
 
-WIDTH, MARGIN = 520, 20
 MOST_SHOWN = 3
-MOST_LINES, MOST_LETTERS = 8, 900
+MOST_LINES, MOST_LETTERS = 6, 900
 INFO_MS, MS_A_LETTER = 5000, 40
 
 
 class Notices(QWidget):
-    """The newest few messages.
+    """The latest news, and the newest few warnings and errors.
 
     Attributes:
         history: Every message so far with its level, the oldest first.
@@ -28,6 +27,7 @@ class Notices(QWidget):
         self._shown: dict[str, QFrame] = {}
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(0)
         over.installEventFilter(self)
         self.hide()
 
@@ -35,8 +35,9 @@ class Notices(QWidget):
         self.history.append((message, level))
         if message in self._shown:
             return
+        self.dismiss_news()
         if len(self._shown) == MOST_SHOWN:
-            self._dismiss(min(self._shown, key=lambda shown: self._shown[shown].property("level") != "info"))
+            self._dismiss(next(iter(self._shown)))
         self._shown[message] = frame = self._frame(message, level)
         self._column.addWidget(frame)
         frame.show()
@@ -62,7 +63,7 @@ class Notices(QWidget):
             "error": ("alert-octagon-outline", theme().danger),
         }[level]
         sign = QLabel()
-        sign.setPixmap(icon(name, colour).pixmap(22, 22))
+        sign.setPixmap(icon(name, colour).pixmap(20, 20))
         start = "\n".join(message.splitlines()[:MOST_LINES])[:MOST_LETTERS]
         text = label(start if start == message else f"{start}…\nHelp > Messages has the rest.", wrap=True)
         text.setMinimumWidth(1)
@@ -71,7 +72,8 @@ class Notices(QWidget):
         frame = QFrame()
         frame.setObjectName("notice")
         frame.setProperty("level", level)
-        frame.setLayout(row(sign, (text, 1), copy, close))
+        frame.setLayout(line := row(sign, (text, 1), copy, close))
+        line.setContentsMargins(12, 4, 12, 4)
         for button in (copy, close):
             button.setFlat(True)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -86,8 +88,12 @@ class Notices(QWidget):
 
     def _place(self) -> None:
         self.setVisible(bool(self._shown))
-        height = self._column.totalHeightForWidth(WIDTH) if self._shown else 0
-        self.setGeometry(
-            self._over.width() - WIDTH - MARGIN, self._over.height() - height - MARGIN, WIDTH, height
-        )
+        width = self._over.width()
+        height = self._column.totalHeightForWidth(width) if self._shown else 0
+        self.setGeometry(0, self._over.height() - height, width, height)
         self.raise_()
+        # What the screen cannot spare is covered, or the window would grow past the monitor.
+        layout = self._over.layout()
+        assert layout is not None
+        spare = self._over.height() - layout.minimumSize().height()
+        self._over.setContentsMargins(0, 0, 0, max(min(height, spare), 0))

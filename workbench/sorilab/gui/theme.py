@@ -93,9 +93,9 @@ def theme() -> Theme:
     return themes().current
 
 
-def icon(name: str, colour: str | None = None) -> QIcon:
+def icon(name: str, colour: str | None = None, aspect: float = 1) -> QIcon:
     """A Material Design icon, such as `play`, in the text's colour unless another is given."""
-    return draw_icon(name, colour or theme().text, theme().faint)
+    return draw_icon(name, colour or theme().text, theme().faint, aspect)
 
 
 def apply_theme(name: str) -> None:

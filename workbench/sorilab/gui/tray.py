@@ -15,6 +15,14 @@ BAR_STEPS = 1000
 MOST_LINES = 5
 
 
+def time_left(job: Job[Any]) -> str:
+    """An estimate, so it claims no tenths of a second."""
+    if (seconds := job.seconds_left()) is None or seconds < 1:
+        return ""
+    rough = f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+    return f"about {rough if seconds < 3600 else duration(seconds)} left"
+
+
 class JobLine(QWidget):
     def __init__(self, title: str, job: Job[Any]) -> None:
         super().__init__()
@@ -32,9 +40,8 @@ class JobLine(QWidget):
 
     def follow(self) -> None:
         stopping = self.job.stop_asked_s is not None
-        seconds = self.job.seconds_left()
         self.message.setText("Stopping…" if stopping else self.job.step.message)
-        self.left.setText("" if seconds is None or stopping else f"about {duration(seconds)} left")
+        self.left.setText("" if stopping else time_left(self.job))
         self.bar.setValue(round(BAR_STEPS * self.job.step.fraction))
         self.cancel.setEnabled(not stopping)
 

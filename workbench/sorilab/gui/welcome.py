@@ -7,6 +7,9 @@ from sorilab.gui.preferences import recent_projects
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import column, row
+from sorilab.home import demo_folder
+from sorilab.progress import Progress
+from sorilab_projects import Project
 
 
 class Welcome(EmptyState):
@@ -18,7 +21,11 @@ class Welcome(EmptyState):
             "There is no Save: work is stored as it happens.",
             Button("New project…", menus.new_project, icon="plus", primary=True),
             Button("Open project…", menus.open_project, icon="folder-open-outline"),
+            Button(
+                "Open the demo", self._open_demo, icon="flask-outline", tip="Simulated; it needs no hardware"
+            ),
         )
+        self._window = menus.window
         recent = [
             Button(folder.name, partial(menus.window.open_folder, folder), icon="history", tip=str(folder))
             for folder in recent_projects()
@@ -26,3 +33,15 @@ class Welcome(EmptyState):
         for button in recent:
             button.setFlat(True)
         self.body.addLayout(row(None, column(*recent), None))
+
+    def _open_demo(self) -> None:
+        root = demo_folder()
+        self._window.show_project(Project.open(root) if Project.exists(root) else Project.create(root))
+        assert self._window.workspace is not None
+        self._window.workspace.run("Building the demo", _build_demo)
+
+
+def _build_demo(progress: Progress) -> None:
+    from sorilab.demonstration import demo
+
+    demo(progress=progress)

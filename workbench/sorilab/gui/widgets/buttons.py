@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from sorilab.gui.theme import icon as themed_icon
 from sorilab.gui.theme import theme, themes
 from sorilab.gui.widgets.text import as_caption, as_html
+
+ICON_PX = 16
+# Qt sets a button's text right against its icon, so the icon brings its own gap.
+BESIDE_TEXT = 1.25
 
 
 def shortcut(owner: QWidget, key: str, description: str, slot: Callable[[], object]) -> QAction:
@@ -66,4 +71,8 @@ class Button(QPushButton):
 
     def _paint_icon(self) -> None:
         if self._icon:
-            self.setIcon(themed_icon(self._icon, theme().on_accent if self.property("primary") else None))
+            aspect = BESIDE_TEXT if self.text() else 1
+            self.setIconSize(QSize(round(ICON_PX * aspect), ICON_PX))
+            self.setIcon(
+                themed_icon(self._icon, theme().on_accent if self.property("primary") else None, aspect)
+            )

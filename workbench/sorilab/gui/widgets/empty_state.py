@@ -1,5 +1,7 @@
 """What a screen shows when it has nothing yet: what to do, and the buttons for it."""
 
+from typing import Literal
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -11,7 +13,7 @@ from sorilab.gui.widgets.text import label
 class EmptyState(QWidget):
     def __init__(self, icon_name: str, title: str, advice: str, *buttons: QWidget) -> None:
         super().__init__()
-        self._icon_name = icon_name
+        self._icon = icon_name, "faint"
         self._picture = QLabel()
         self.title = label(title, "title")
         self.advice = label(advice, "muted", wrap=True)
@@ -24,5 +26,10 @@ class EmptyState(QWidget):
         self._paint()
         themes().changed.connect(self._paint)
 
+    def set_icon(self, name: str, colour: Literal["faint", "good", "warning", "danger"] = "faint") -> None:
+        self._icon = name, colour
+        self._paint()
+
     def _paint(self) -> None:
-        self._picture.setPixmap(icon(self._icon_name, theme().faint).pixmap(64, 64))
+        name, colour = self._icon
+        self._picture.setPixmap(icon(name, getattr(theme(), colour)).pixmap(64, 64))

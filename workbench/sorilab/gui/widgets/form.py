@@ -24,6 +24,12 @@ NOT_A_NUMBER = {
     "int_parsing": "type a whole number",
     "int_from_float": "type a whole number",
 }
+PLAIN_WORDS = {
+    "Value error, ": "",
+    "Input should be": "it must be",
+    "less than or equal to": "at most",
+    "greater than or equal to": "at least",
+}
 
 
 class SettingsForm(QWidget, Generic[M]):
@@ -133,7 +139,9 @@ class SettingsForm(QWidget, Generic[M]):
 
     def _complaint(self, name: str, message: str) -> str:
         where = f"{_title(name, self._fields[name])}: " if name in self._fields else ""
-        return f"{where}{message.removeprefix('Value error, ').rstrip('.')}."
+        for stiff, plain in PLAIN_WORDS.items():
+            message = message.replace(stiff, plain)
+        return f"{where}{message.rstrip('.')}."
 
     def _check(self) -> None:
         try:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
+from sorilab.failures import explain
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.form import SettingsForm
-from sorilab.gui.widgets.layout import column, row
+from sorilab.gui.widgets.layout import Part, column, row
 from sorilab.gui.widgets.text import label
 from sorilab_projects import SorilabError
 
@@ -31,7 +32,7 @@ class Question(QDialog):
         text: str,
         verb: str,
         action: Callable[[], object],
-        *content: QWidget,
+        *content: Part,
         grave: bool = False,
         cancel: str = "Cancel",
     ) -> None:
@@ -44,7 +45,8 @@ class Question(QDialog):
         self.problem = label("", "danger", wrap=True)
         self.problem.hide()
         agree, decline = Button(verb, self._agree, primary=not grave), Button(cancel, self.reject)
-        self.setLayout(body := column(self.text, *content, self.problem, row(None, decline, agree)))
+        self.buttons = row(None, decline, agree)
+        self.setLayout(body := column(self.text, *content, self.problem, self.buttons))
         body.setContentsMargins(16, 16, 16, 16)
         body.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         (decline if grave else agree).setDefault(True)
@@ -53,8 +55,8 @@ class Question(QDialog):
     def _agree(self) -> None:
         try:
             self._action()
-        except SorilabError as error:
-            self.problem.setText(str(error))
+        except (SorilabError, ValidationError) as error:
+            self.problem.setText(explain(error))
             self.problem.show()
         else:
             self.accept()

@@ -42,6 +42,14 @@ def pane(layout: QLayout) -> QWidget:
     return widget
 
 
+def page(layout: QLayout, widget: QWidget | None = None) -> QWidget:
+    """A layout as a page of tabs, in line with their bar. It goes into `widget`, or into a new one."""
+    widget = widget or QWidget()
+    layout.setContentsMargins(0, SPACING, 0, 0)
+    widget.setLayout(layout)
+    return widget
+
+
 class Card(QFrame):
     """A panel with a heading. Add more to `body`."""
 
