@@ -17,7 +17,13 @@ def block_samples(rate_hz: int) -> int:
 
 
 class PacedOptions(Options):
-    speed: float = Field(1.0, gt=0, le=1000, description="How many times faster than real time it runs.")
+    speed: float = Field(
+        1.0,
+        gt=0,
+        le=1000,
+        title="Speed (× real time)",
+        description="How many times faster than real time it runs.",
+    )
 
 
 class PacedStream(Stream):

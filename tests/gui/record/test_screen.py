@@ -129,14 +129,14 @@ def test_the_live_signals_are_drawn_and_a_clip_is_held(window):
     press(window, "Return")
     record_prompt(live)
     pass_time(live, 1)
-    assert [live.meters.reading(row)[0] == "CLIP" for row in range(5)] == [True] + [False] * 4
+    assert [live.signals.meters.reading(row)[0] == "CLIP" for row in range(5)] == [True] + [False] * 4
     wait_for_checks(live)
     assert "clipping" in live.prompt.verdict.text()
     assert live.progress.flagged.text() == "1 to retake"
-    for image in live.scopes.spectrograms:
+    for image in live.signals.scopes.spectrograms:
         rows = len(image.image)
         assert np.median(image.image, axis=1).argmax() == rows // 2  # the carrier, at no shift
-    picture = live.scopes.grab().toImage()
+    picture = live.signals.scopes.grab().toImage()
     pixels = [picture.pixelColor(x, y) for x in range(picture.width() // 5) for y in range(picture.height())]
     assert pixels.count(QColor(theme().accent)) > 50
 
@@ -185,3 +185,21 @@ def test_subjects_rigs_and_checklists_are_edited_in_place(window, project):
     dialog(screen).findChild(QPlainTextEdit).setPlainText("Chin rest [mm]\nLaser off")
     fill_in(screen)
     assert [item.unit for item in screen.setup.rig.checklists.value.items] == ["mm", ""]
+
+
+def test_a_rig_is_checked_before_there_is_any_subject(qtbot, window, project):
+    screen = open_screen(window, "record")
+    pick(screen.setup.rig.devices, "simulated")
+    click(screen, "The device's options")
+    fill_in(screen, speed=4, faults="swapped:3")
+    before = list(project.everything())
+    press(window, "Ctrl+G")
+    guide = wait(lambda: screen.rig_check).guide
+    wait(lambda: guide.title.text() == "The rig needs attention")
+    assert "Receiver 1 is on input 3" in guide.advice.text()
+    capture = screen.rig_check.capture
+    press(window, "Esc")
+    wait_for_work(qtbot, window)
+    assert not capture.running
+    assert screen.setup.check.isEnabled()
+    assert list(project.everything()) == before

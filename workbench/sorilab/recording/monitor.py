@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ, Demodulator
 from sorilab.dsp.carrier import band_level_db
 from sorilab.dsp.levels import decibels
-from sorilab.recording.checks.channels import FULL_SCALE
+from sorilab.recording.checks.channels import CLIPPING_LEVEL
 from sorilab_devices.capture.ring import Ring
 from sorilab_projects.records.rigs import Rig
 from sorilab_projects.sound import to_floats
@@ -56,7 +56,7 @@ class Monitor:
         by_channel = to_floats(np.ascontiguousarray(block.T))
         peaks = np.abs(by_channel).max(axis=1)
         self.peaks_db = decibels(peaks**2, SILENCE_DB)
-        self.clipped |= peaks >= FULL_SCALE
+        self.clipped |= peaks >= CLIPPING_LEVEL
         voice = self._to_voice.resample_chunk(by_channel[0])
         self.voice = np.concatenate([self.voice, voice])[-HISTORY_S * VOICE_RATE_HZ :]
         if self._rig.receiver_inputs:

@@ -1,11 +1,13 @@
 """The guided check of a rig: room noise, the receivers' gains, and which receiver is on which input."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sorilab.recording.alignment import NO_CARRIER_DB
 from sorilab.recording.monitor import SILENCE_DB, Monitor
-from sorilab_projects.records.rigs import RigCheck
-from sorilab_projects.records.sessions import Session
+from sorilab_devices.capture.handle import Capture
+from sorilab_devices.capture.messages import Cover
 
 QUIET_S = 3.0
 SETTLE_S = 0.5
@@ -15,18 +17,27 @@ NOISY_ROOM_DBFS = -55.0
 GAINS_WITHIN_DB = 6.0
 
 
+class Verdict(NamedTuple):
+    """The fields of a `RigCheck`, which only a session stores."""
+
+    room_noise_dbfs: float
+    levels_db: tuple[float, ...]
+    fell: tuple[int, ...]
+    problems: tuple[str, ...]
+
+
 class RigChecker:
     """Steps on by itself as the levels answer, since the operator's hands are at the rig.
 
     Attributes:
         covering: The receiver, from 0, that should be covered now.
-        result: What was found, once it is over. It is not stored yet.
+        result: What was found, once it is over.
     """
 
-    def __init__(self, session: Session, monitor: Monitor) -> None:
+    def __init__(self, capture: Capture, monitor: Monitor) -> None:
         self.covering: int | None = None
-        self.result: RigCheck | None = None
-        self._session, self._monitor = session, monitor
+        self.result: Verdict | None = None
+        self._capture, self._monitor = capture, monitor
         self._since_s = monitor.time_s
         self._room_dbfs: float | None = None
         self._levels_db: tuple[float, ...] = ()
@@ -34,7 +45,7 @@ class RigChecker:
 
     @property
     def fraction(self) -> float:
-        steps = 1 + len(self._session.rig.receiver_inputs)
+        steps = 1 + len(self._capture.rig.receiver_inputs)
         return 1.0 if self.result else ((self._room_dbfs is not None) + len(self._fell)) / steps
 
     @property
@@ -62,24 +73,24 @@ class RigChecker:
             self._next()
         elif self.covering is not None and (covered or waited_s > PATIENCE_S):
             self._fell.append(int(falls_db.argmax()) + 1 if covered else 0)
-            self.covering, self._since_s = None, self._monitor.time_s
+            self.cover(None)
+
+    def cover(self, receiver: int | None) -> None:
+        self.covering, self._since_s = receiver, self._monitor.time_s
+        self._capture.send(Cover(receiver))
 
     def _next(self) -> None:
         assert self._room_dbfs is not None
-        self._since_s = self._monitor.time_s
         while len(self._fell) < len(self._levels_db):
             if max(self._levels_db) > NO_CARRIER_DB:
-                self.covering = len(self._fell)
+                self.cover(len(self._fell))
                 return
             self._fell.append(0)
-        self.result = RigCheck(
-            session=self._session.key,
-            rig=self._session.rig,
+        self.result = Verdict(
             room_noise_dbfs=round(self._room_dbfs, 1),
             levels_db=self._levels_db,
             fell=tuple(self._fell),
             problems=(*self._microphone_problems(self._room_dbfs), *self._receiver_problems()),
-            made_from=(self._session.id,),
         )
 
     def _microphone_problems(self, room_dbfs: float) -> list[str]:
@@ -93,7 +104,7 @@ class RigChecker:
         return []
 
     def _receiver_problems(self) -> list[str]:
-        levels_db, inputs = self._levels_db, self._session.rig.receiver_inputs
+        levels_db, inputs = self._levels_db, self._capture.rig.receiver_inputs
         if not levels_db:
             return []
         if max(levels_db) <= NO_CARRIER_DB:

@@ -5,11 +5,11 @@ from typing import Literal
 from sorilab.recording.alignment import Answers
 from sorilab.recording.monitor import FRAME_S
 from sorilab.recording.recorder import Recorder
-from sorilab.recording.rig_check import RigChecker
-from sorilab_devices.capture.messages import Cover
+from sorilab.recording.rig_check import RigChecker, Verdict
 from sorilab_projects import SorilabError
 from sorilab_projects.records.prompts import Prompt
 from sorilab_projects.records.recordings import Recording
+from sorilab_projects.records.rigs import RigCheck
 from sorilab_projects.records.sessions import Skip
 
 Phase = Literal["alarm", "reconnecting", "recording", "rig check", "break", "summary", "checklist", "ready"]
@@ -162,13 +162,14 @@ class Sitting:
     def check_rig(self) -> None:
         if self.phase in ("ready", "checklist", "rig check"):
             self.rig_checker, self._next_take_s = (
-                RigChecker(self.recorder.session, self.recorder.monitor),
+                RigChecker(self.recorder.capture, self.recorder.monitor),
                 None,
             )
 
     def end_rig_check(self) -> None:
+        if self.rig_checker:
+            self.rig_checker.cover(None)
         self.rig_checker = None
-        self.recorder.capture.send(Cover(None))
 
     def poll(self) -> list[Recording]:
         """Call it on a timer. Returns the takes that have been checked since the last call."""
@@ -221,12 +222,12 @@ class Sitting:
             self.press()
 
     def _follow_rig_check(self) -> None:
-        checker = self.rig_checker
-        if checker is None or checker.result:
-            return
-        covering = checker.covering
-        checker.update()
-        if checker.covering != covering:
-            self.recorder.capture.send(Cover(checker.covering))
-        if checker.result:
-            self.recorder.keep(self.recorder.project.add(checker.result))
+        if (checker := self.rig_checker) and not checker.result:
+            checker.update()
+            if checker.result:
+                self._store_rig_check(checker.result)
+
+    def _store_rig_check(self, verdict: Verdict) -> None:
+        session, found = self.recorder.session, verdict._asdict()
+        check = RigCheck(session=session.key, rig=session.rig, made_from=(session.id,), **found)
+        self.recorder.keep(self.recorder.project.add(check))

@@ -2,58 +2,33 @@
 
 from collections.abc import Callable
 
-from pydantic import BaseModel, JsonValue, ValidationError
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
+from pydantic import BaseModel, JsonValue
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
-from sorilab.failures import explain
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.form import SettingsForm
-from sorilab.gui.widgets.layout import Part, column, row
+from sorilab.gui.widgets.form_dialog import FormDialog, Question
+from sorilab.gui.widgets.layout import Part, row
 from sorilab.gui.widgets.text import label
 from sorilab.recording.profiles import CHECKLISTS, RIGS, Profile, Profiles, checklist_items, checklist_text
 from sorilab.recording.sessions import store_subject
-from sorilab_projects import Project, SorilabError
+from sorilab_projects import Project
 from sorilab_projects.records.checklists import Checklist
 from sorilab_projects.records.rigs import Rig
 from sorilab_projects.records.subjects import Subject
 
 
-class Editor(QDialog):
-    """Closes once `save` has worked. Until then it says what is wrong, and keeps what was typed."""
-
-    def __init__(self, parent: QWidget, title: str, save: Callable[[], object], *parts: Part) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(620)
-        self._save = save
-        self.problem = label("", "danger", wrap=True)
-        self.save_button = Button("Save", self._try_to_save, primary=True)
-        self.save_button.setDefault(True)
-        self.buttons = row(None, Button("Cancel", self.reject), self.save_button)
-        self.setLayout(column(*parts, self.problem, self.buttons))
-        self.open()
-
-    def _try_to_save(self) -> None:
-        try:
-            self._save()
-        except (SorilabError, ValidationError) as error:
-            self.problem.setText(explain(error))
-        else:
-            self.accept()
-
-
 def edit_subject(
     parent: QWidget, project: Project, subject: Subject, done: Callable[[Subject], object]
-) -> Editor:
+) -> None:
     person = SettingsForm(subject, leave_out=set(Subject.model_fields) - {"name", "sex", "language", "notes"})
     consent = SettingsForm(subject.consent)
-    return Editor(
+    Question(
         parent,
         "Subject",
+        "Use a pseudonym, such as S01. It becomes part of every file's name.",
+        "Save",
         lambda: done(store_subject(project, person.values().replace(consent=consent.values()))),
-        label("Use a pseudonym, such as S01. It becomes part of every file's name.", "muted"),
         person,
         label("Consent", "heading"),
         label("To training models, playing the voice to listeners, and publishing the recordings.", "muted"),
@@ -61,12 +36,13 @@ def edit_subject(
     )
 
 
-def edit_rig(parent: QWidget, rig: Rig, done: Callable[[str], object]) -> Editor:
-    form = SettingsForm(rig, leave_out=["options"])
-    return _edit_profile(parent, RIGS, rig, form.values, done, form)
+def edit_rig(parent: QWidget, rig: Rig, done: Callable[[str], object]) -> None:
+    """The device is chosen beside the rig, and saved with it."""
+    form = SettingsForm(rig, leave_out=["device", "host_api", "options"])
+    _edit_profile(parent, RIGS, rig, form.values, done, form)
 
 
-def edit_checklist(parent: QWidget, checklist: Checklist, done: Callable[[str], object]) -> Editor:
+def edit_checklist(parent: QWidget, checklist: Checklist, done: Callable[[str], object]) -> None:
     name, lines = QLineEdit(checklist.name), QPlainTextEdit(tabChangesFocus=True)
     lines.setPlainText(checklist_text(checklist))
     diagram = QCheckBox("Show the drawing of the laser and the head")
@@ -77,21 +53,16 @@ def edit_checklist(parent: QWidget, checklist: Checklist, done: Callable[[str], 
         return Checklist(name=name.text().strip(), items=items, diagram=diagram.isChecked())
 
     advice = label("One item a line. End a line with a unit, as in [cm], to ask for a value.", "muted")
-    return _edit_profile(
+    _edit_profile(
         parent, CHECKLISTS, checklist, edited, done, row(label("Name"), name), advice, lines, diagram
     )
 
 
-def edit_options(
-    parent: QWidget, options: BaseModel, done: Callable[[dict[str, JsonValue]], object]
-) -> Editor:
-    form = SettingsForm(options)
-    return Editor(
-        parent,
-        "Device options",
-        lambda: done(form.values().model_dump(mode="json", exclude_defaults=True)),
-        form,
-    )
+def edit_options(parent: QWidget, options: BaseModel, done: Callable[[dict[str, JsonValue]], object]) -> None:
+    def save(chosen: BaseModel) -> None:
+        done(chosen.model_dump(mode="json", exclude_defaults=True))
+
+    FormDialog(parent, "Device options", "Point at an option to read what it does.", "Save", options, save)
 
 
 def _edit_profile(
@@ -101,7 +72,7 @@ def _edit_profile(
     edited: Callable[[], Profile],
     done: Callable[[str], object],
     *parts: Part,
-) -> Editor:
+) -> None:
     def save() -> None:
         profiles.save(changed := edited())
         done(changed.name)
@@ -111,8 +82,8 @@ def _edit_profile(
         done(profile.name)
         editor.reject()
 
-    advice = label("It is saved on this computer, for every project. Another name makes a copy.", "muted")
-    editor: Editor = Editor(parent, type(profile).__name__, save, advice, *parts)
+    advice = "It is saved on this computer, for every project. Another name makes a copy."
+    editor: Question = Question(parent, type(profile).__name__, advice, "Save", save, *parts)
     if profiles.is_saved(profile.name):
         editor.buttons.insertWidget(0, Button("Delete", forget, tip="A shipped one of this name comes back"))
     return editor

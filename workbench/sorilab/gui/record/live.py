@@ -7,23 +7,19 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from sorilab.corpus.voice import Voice
 from sorilab.gui.record.checklist_stage import ChecklistStage
-from sorilab.gui.record.meters import Meters
 from sorilab.gui.record.pause_stages import AlarmStage, BreakStage, RigCheckStage, SummaryStage
 from sorilab.gui.record.progress_panel import ProgressPanel
 from sorilab.gui.record.prompt_stage import PromptStage
 from sorilab.gui.record.prompter import SubjectWindow
-from sorilab.gui.record.scopes import Scopes
+from sorilab.gui.record.signals import POLL_MS, POLLS_A_PICTURE, Signals
 from sorilab.gui.record.stage import Stage
-from sorilab.gui.widgets.layout import Card, column, pane, row
+from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
 from sorilab.recording.sessions import take_status
 from sorilab.recording.sitting import Phase, Sitting
 
-POLL_MS = 25
-POLLS_A_PICTURE = 3
 POLLS_A_DISK_LOOK = 80
-SIGNALS_HEIGHT = 190
 
 
 class LivePage(QWidget):
@@ -50,13 +46,9 @@ class LivePage(QWidget):
             self._stack.addWidget(stage)
         self.banner = label("", "badge", wrap=True)
         self.progress = ProgressPanel(sitting, self.act)
-        names = sitting.recorder.session.rig.channel_names
-        self.meters, self.scopes = Meters(names), Scopes(names)
-        self.meters.setFixedWidth(250)
-        signals = Card("", row(column(label("Peak levels", "muted"), (self.meters, 1)), (self.scopes, 1)))
-        signals.setFixedHeight(SIGNALS_HEIGHT)
+        self.signals = Signals(sitting.recorder.session.rig.channel_names)
         self.setLayout(
-            layout := column(self.banner, (pane(row((self._stack, 1), self.progress)), 1), signals)
+            layout := column(self.banner, (pane(row((self._stack, 1), self.progress)), 1), self.signals)
         )
         layout.setContentsMargins(0, 0, 0, 0)
         self.subject_window = SubjectWindow(self)
@@ -90,9 +82,8 @@ class LivePage(QWidget):
         self._polls += 1
         if self._polls % POLLS_A_DISK_LOOK == 0:
             self.progress.refresh_room()
-        self.meters.follow(recorder.monitor, alive=recorder.capture.delivering)
+        self.signals.follow(recorder.monitor, alive=recorder.capture.delivering)
         if self._polls % POLLS_A_PICTURE == 0 and self.isVisible():
-            self.scopes.follow(recorder.monitor)
             self.stages[self.sitting.phase].tick()
 
     def _warnings(self) -> list[str]:

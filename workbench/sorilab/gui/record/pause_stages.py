@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLabel, QProgressBar
+from PySide6.QtWidgets import QApplication, QLabel
 
-from sorilab.gui.record.meters import signed
+from sorilab.gui.record.rig_check import RigGuide
 from sorilab.gui.record.stage import PEDAL_KEYS, Act, Stage
 from sorilab.gui.theme import theme
 from sorilab.gui.widgets.buttons import Button
@@ -43,6 +43,7 @@ class AlarmStage(Stage):
             "Reconnect  (F5)", partial(act, sitting.reconnect), key="F5", tip="Reconnect", primary=True
         )
         self.message = EmptyState("alert-octagon-outline", "", "", self.reconnect)
+        self.message.set_icon("alert-octagon-outline", "danger")
         self.fill(self.message)
 
     def refresh(self) -> None:
@@ -59,31 +60,12 @@ class AlarmStage(Stage):
 class RigCheckStage(Stage):
     def __init__(self, sitting: Sitting, act: Act) -> None:
         super().__init__(sitting, act)
-        self.close_button = Button(
-            "Cancel", partial(act, sitting.end_rig_check), key="Esc", tip="Leave the rig check"
-        )
-        self.again = Button("Check again", partial(act, sitting.check_rig))
-        self.message = EmptyState("tune-vertical", "", "", self.close_button, self.again)
-        self.message.advice.setFixedWidth(720)
-        self.progress = QProgressBar(maximum=100, textVisible=False)
-        self.fill((self.message, 1), self.progress)
+        self.guide = RigGuide(partial(act, sitting.end_rig_check), partial(act, sitting.check_rig))
+        self.fill((self.guide, 1), self.guide.progress)
 
     def tick(self) -> None:
-        if (checker := self.sitting.rig_checker) is None:
-            return
-        result = checker.result
-        self.progress.setValue(round(100 * checker.fraction))
-        self.again.setVisible(result is not None)
-        self.close_button.setText("Close  (Esc)" if result else "Cancel")
-        if result is None:
-            self.message.title.setText(checker.instruction)
-            self.message.advice.setText("The check goes on by itself.")
-            return
-        figures = f"Room noise {result.room_noise_dbfs:.0f} dBFS."
-        if result.levels_db:
-            figures += f" Receivers {', '.join(f'{level:.1f}' for level in result.levels_db)} dBFS."
-        self.message.title.setText("The rig needs attention" if result.problems else "The rig is good")
-        self.message.advice.setText("\n".join([signed(figures), *result.problems]))
+        if checker := self.sitting.rig_checker:
+            self.guide.follow(checker)
 
     def refresh(self) -> None:
         self.tick()

@@ -1,5 +1,6 @@
 """The Record screen: set a session up, open its device, run it, and close it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 from sorilab.failures import explain
 from sorilab.gui.record.live import LivePage
 from sorilab.gui.record.prompter import second_screen
+from sorilab.gui.record.rig_check import RigCheckPage
 from sorilab.gui.record.setup import SetupPage
 from sorilab.gui.screen import Screen
 from sorilab.gui.widgets.buttons import Button
@@ -19,6 +21,7 @@ from sorilab.recording.recorder import Recorder
 from sorilab.recording.sitting import Sitting
 from sorilab.wording import counted
 from sorilab_devices.capture.handle import Capture
+from sorilab_projects.records.rigs import Rig
 from sorilab_projects.records.sessions import Session
 
 OPENING_POLL_MS = 20
@@ -28,7 +31,12 @@ class RecordScreen(Screen):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Record")
         self.live: LivePage | None = None
-        self.setup = SetupPage(workspace, self._open)
+        self.rig_check: RigCheckPage | None = None
+        self.setup = SetupPage(
+            workspace,
+            lambda session: self._open(session.rig, partial(self._go_live, session)),
+            lambda rig: self._open(rig, self._check_rig),
+        )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.setup)
         self.body.addWidget(self._pages, 1)
@@ -44,7 +52,7 @@ class RecordScreen(Screen):
         self._live_header = pane(row(self.simulated, subject, self.finish))
         self._live_header.hide()
         self.header.addWidget(self._live_header)
-        self._opening: tuple[Session, Capture] | None = None
+        self._opening: tuple[Callable[[Capture], object], Capture] | None = None
         self._timer = QTimer(self, interval=OPENING_POLL_MS)
         self._timer.timeout.connect(self._watch_opening)
 
@@ -59,23 +67,25 @@ class RecordScreen(Screen):
     def leave(self) -> None:
         if self.live:
             self.live.sitting.hold()
+        self._end_rig_check()
 
     def release(self) -> None:
         self._timer.stop()
         if self._opening:
             self._opening[1].close()
+        self._end_rig_check()
         if self.live:
             self.live.stop()
             self.live.sitting.recorder.close()
 
-    def _open(self, session: Session) -> None:
-        self._opening = session, Capture(self.project.root, session.rig)
-        self.setup.wait(f"Opening {session.rig.device}…")
+    def _open(self, rig: Rig, use: Callable[[Capture], object]) -> None:
+        self._opening = use, Capture(self.project.root, rig)
+        self.setup.wait(f"Opening {rig.device}…")
         self._timer.start()
 
     def _watch_opening(self) -> None:
         assert self._opening is not None
-        session, capture = self._opening
+        use, capture = self._opening
         capture.poll()
         if capture.opened is None and not capture.failure:
             return
@@ -83,19 +93,35 @@ class RecordScreen(Screen):
         self._opening = None
         try:
             capture.require_open()
-            mirror = (
-                open_mirror(self.project, folder)
-                if (folder := self.setup.rig.mirror.text().strip())
-                else None
-            )
-            recorder = Recorder(self.project, session, capture, mirror)
+            use(capture)
         except Exception as error:
             self.workspace.background(capture.close)
             self.setup.wait("", problem=explain(error))
-        else:
-            self._go_live(recorder)
 
-    def _go_live(self, recorder: Recorder) -> None:
+    def _check_rig(self, capture: Capture) -> None:
+        self.rig_check = RigCheckPage(capture, self._end_rig_check)
+        self._pages.setCurrentIndex(self._pages.addWidget(self.rig_check))
+        self.subtitle.setText(f"The {capture.rig.name} rig on {capture.rig.device}")
+
+    def _end_rig_check(self) -> None:
+        page, self.rig_check = self.rig_check, None
+        if page is not None:
+            self._remove(page, "Closing the device…")
+            failure = page.capture.failure
+            self.workspace.background(page.capture.close, lambda _: self.setup.wait("", problem=failure))
+
+    def _remove(self, page: LivePage | RigCheckPage, meanwhile: str) -> None:
+        page.stop()
+        self._pages.removeWidget(page)
+        page.deleteLater()
+        self.subtitle.clear()
+        self.setup.wait(meanwhile)
+
+    def _go_live(self, session: Session, capture: Capture) -> None:
+        folder = self.setup.rig.mirror.text().strip()
+        recorder = Recorder(
+            self.project, session, capture, open_mirror(self.project, folder) if folder else None
+        )
         session = recorder.session
         self.live = LivePage(self.workspace, Sitting(recorder), self._end)
         self._pages.addWidget(self.live)
@@ -123,12 +149,8 @@ class RecordScreen(Screen):
         """The last takes may still be saving, which for a take of hours is minutes."""
         assert self.live is not None
         live, self.live = self.live, None
-        live.stop()
-        self._pages.removeWidget(live)
-        live.deleteLater()
+        self._remove(live, "Saving the last takes…")
         self._live_header.hide()
-        self.subtitle.clear()
-        self.setup.wait("Saving the last takes…")
         recorder = live.sitting.recorder
         self.workspace.background(
             recorder.close, partial(self._ended, recorder), lambda _: self.setup.wait("")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,10 +13,11 @@ from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import Card, column, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import as_caption, label, restyle
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.recording.sessions import new_session, prompts_done
-from sorilab.wording import counted
+from sorilab.wording import counted, moment
 from sorilab_projects.records.prompts import PromptList
+from sorilab_projects.records.rigs import Rig
 from sorilab_projects.records.sessions import Session
 
 FIRST_ADVICE = (
@@ -25,12 +27,15 @@ FIRST_ADVICE = (
 
 
 class SetupPage(QWidget):
-    def __init__(self, workspace: Workspace, start: Callable[[Session], object]) -> None:
+    def __init__(
+        self, workspace: Workspace, start: Callable[[Session], object], check: Callable[[Rig], object]
+    ) -> None:
         super().__init__()
-        self._project, self._start = workspace.project, start
+        self._project, self._start, self._check = workspace.project, start, check
+        self._reader = Reader(workspace)
         self._sessions: list[Session] = []
         self._lists: dict[str | None, PromptList] = {}
-        self._done: Counter[str] = Counter()
+        self._done: Counter[str] | None = None
         self._waiting = self._problem = ""
         self.subject, self.prompts, self.rig = (
             SubjectCard(workspace),
@@ -45,6 +50,7 @@ class SetupPage(QWidget):
         )
         self.start.setMinimumSize(200, 38)
         self.start_anew = Button("Start a new session", self._start_new)
+        self.check = Button("Check the rig", self._check_rig, key="Ctrl+G", icon="tune-vertical")
         self.status = label("", "muted", wrap=True)
         columns: list[Column[Session]] = [
             Column("Session", lambda session: session.name),
@@ -54,7 +60,7 @@ class SetupPage(QWidget):
             Column("Done", self._progress),
             Column("Rig", lambda session: " on ".join(filter(None, [session.rig.name, session.rig.device]))),
             Column("Data", lambda session: "simulated" if session.simulated else "real"),
-            Column("Date", lambda session: f"{session.created.astimezone():%Y-%m-%d %H:%M}", stretch=True),
+            Column("Date", lambda session: moment(session.created), stretch=True),
         ]
         self.table = Table("Sessions", columns, key=lambda session: session.key)
         self.table.clicked.connect(self._adopt_selected)
@@ -65,7 +71,7 @@ class SetupPage(QWidget):
         self.setLayout(
             layout := column(
                 cards,
-                row(self.start, self.start_anew, (self.status, 1)),
+                row(self.start, self.start_anew, (self.status, 1), self.check),
                 (self._history, 1),
                 (self._no_history, 1),
             )
@@ -76,14 +82,20 @@ class SetupPage(QWidget):
     def refresh(self) -> None:
         self._sessions = self._project.current(Session)[::-1]
         self._lists = {one.id: one for one in self._project.versions(PromptList)}
-        self._done = prompts_done(self._project) if self._sessions else Counter()
-        self.table.set_rows(self._sessions)
         self._history.setVisible(bool(self._sessions))
         self._no_history.setVisible(not self._sessions)
         self.subject.refresh()
         self.prompts.refresh()
+        self._describe()
+        if self._sessions:
+            self._reader.ask(partial(prompts_done, self._project), self._show_sessions)
+
+    def _show_sessions(self, done: Counter[str]) -> None:
+        self._done = done
+        self.table.set_rows(self._sessions)
         latest = next(iter(self._sessions), None)
-        if not self.subject.chooser.key and latest and self._unfinished(latest) and not latest.simulated:
+        listed = self._lists.get(latest.prompts) if latest and not latest.simulated else None
+        if latest and listed and done[latest.key] < listed.count and not self.subject.chooser.key:
             self._adopt(latest)
         self._describe()
 
@@ -93,12 +105,10 @@ class SetupPage(QWidget):
         self._show_status()
 
     def _progress(self, session: Session) -> str:
+        if self._done is None:
+            return "…"
         listed, done = self._lists.get(session.prompts), self._done[session.key]
         return f"{done:,} of {listed.count:,}" if listed else counted(done, "take")
-
-    def _unfinished(self, session: Session) -> bool:
-        listed = self._lists.get(session.prompts)
-        return listed is not None and self._done[session.key] < listed.count
 
     def _earlier(self) -> Session | None:
         """The session that these choices go on with: the one picked in the table, or else the newest."""
@@ -141,8 +151,14 @@ class SetupPage(QWidget):
         self.start_anew.setVisible(earlier is not None)
         for button in (self.start, self.start_anew):
             button.setEnabled(not lacking and not self._waiting)
+        self.check.setEnabled(self.rig.rig() is not None and not self._waiting)
         self.status.setText(self._waiting or self._problem or lacking)
         restyle(self.status, "role", "danger" if self._problem else "muted")
+
+    def _check_rig(self) -> None:
+        if rig := self.rig.rig():
+            self.rig.remember()
+            self._check(rig)
 
     def _start_or_resume(self) -> None:
         if earlier := self._earlier():

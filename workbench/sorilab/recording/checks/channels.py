@@ -9,7 +9,7 @@ from sorilab.dsp.levels import decibels
 from sorilab.recording.checks.setup import Piece, Setup
 from sorilab_projects.records.checks import Finding
 
-FULL_SCALE = 0.999
+CLIPPING_LEVEL = 0.999
 CLIPPED_SAMPLES = 3
 # A preamplifier or a digital gain may limit under full scale. Speech reaches its peak only for an instant.
 FLAT_TOP_S = 0.002
@@ -61,8 +61,8 @@ class ChannelCheck:
             yield Finding(flag="duplicated channel", message=message, sample=sample)
 
     def _count_clipped(self, column: int, piece: Piece, peak: float, start: int) -> None:
-        if peak >= FULL_SCALE:
-            places = np.flatnonzero(np.abs(piece[column]) >= FULL_SCALE)
+        if peak >= CLIPPING_LEVEL:
+            places = np.flatnonzero(np.abs(piece[column]) >= CLIPPING_LEVEL)
         elif column == self._setup.microphone and peak >= FLAT_TOP_LEVEL:
             at_peak = np.abs(piece[column]) == peak
             places = np.flatnonzero(at_peak[:-2] & at_peak[1:-1] & at_peak[2:])
