@@ -25,4 +25,4 @@ def test_a_coder_is_trained_explained_and_sent_to_a_listening_test(qtbot, window
 
     click(screen, "Listening test…")
     test = build(qtbot, window.screens["listen"])
-    assert [system.name for system in test.systems] == ["clean", "ltp"]
+    assert [system.name for system in test.systems] == ["narrow-band", "ltp"]

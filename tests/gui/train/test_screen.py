@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from sorilab.gui.theme import theme
 from sorilab.gui.train.figures import FigurePlot, live_figures
 from sorilab.training.discovery import list_methods
+from sorilab_projects import Project
 from sorilab_projects.records.models import Model
 from tests.gui.driving import (
     PATIENCE_MS,
@@ -21,7 +22,8 @@ from tests.gui.driving import (
     type_into,
     wait_for_work,
 )
-from tests.training.corpus import add_takes
+from tests.plugins.doppler_speech.takes import import_takes
+from tests.training.corpus import VOICES, add_takes
 from tests.training.outside_plugin import install_outside_plugins
 from tests.training.test_runs import stop_after_a_checkpoint
 
@@ -53,7 +55,7 @@ def outside_plugins(tmp_path, monkeypatch):
 
 def test_the_screen_says_what_is_missing_and_where_to_get_it(qtbot, window, project):
     screen = show(qtbot, window, project)
-    assert find_button(screen, "Go to Project")
+    assert find_button(screen, "Import speech")
     add_takes(project, labelled=False)
     screen.workspace.look_for_changes()
     qtbot.waitUntil(lambda: "needs speech labels" in screen.setup.readiness.text())
@@ -65,6 +67,21 @@ def test_the_screen_says_what_is_missing_and_where_to_get_it(qtbot, window, proj
     type_into(screen.setup.settings.editors["floor_db"], "loud")
     qtbot.waitUntil(lambda: "Gain floor" in screen.setup.readiness.text())
     assert not screen.train.isEnabled()
+
+
+def test_it_opens_on_a_method_that_suits_the_project(qtbot, window, trained, tmp_path):
+    def suggested(project):
+        window.show_project(project)
+        screen = open_screen(window, "train")
+        wait_for_work(qtbot, window)
+        return screen.setup.method.name
+
+    assert suggested(trained) == "soft-decision"
+    speech = Project.create(tmp_path / "speech")
+    add_takes(speech, VOICES[:1], labelled=False)
+    assert suggested(speech) == "unet-denoise"
+    import_takes(echoes := Project.create(tmp_path / "echoes"), tmp_path / "takes", count=1)
+    assert suggested(echoes) == "doppler-speech"
 
 
 def test_runs_queue_and_a_model_is_drawn_heard_measured_and_compared(qtbot, window, trained):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from sorilab.gui.tray import time_left
 from sorilab.gui.workspace import Workspace
 from sorilab.training.jobs import Job
 from sorilab.wording import duration
@@ -21,8 +22,9 @@ class QueuedRun:
     def state(self) -> str:
         if self.job is None:
             return "queued"
-        left_s = self.job.seconds_left()
-        return f"training, {self.job.step.fraction:.0%}" + (f", {duration(left_s)} left" if left_s else "")
+        return ", ".join(
+            filter(None, ["training", f"{100 * self.job.step.fraction:.0f} %", time_left(self.job)])
+        )
 
 
 class RunQueue(QObject):

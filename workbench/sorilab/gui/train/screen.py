@@ -11,15 +11,15 @@ from sorilab.gui.train.figures import Figures, live_figures
 from sorilab.gui.train.model_list import ModelList
 from sorilab.gui.train.queue import RunQueue
 from sorilab.gui.train.results import ResultsView, fill_table
-from sorilab.gui.train.setup import SetupPanel
+from sorilab.gui.train.setup import SetupPanel, suited_method
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_file, file_filter
 from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.form_dialog import Question
-from sorilab.gui.widgets.layout import column, fill, pane, row
+from sorilab.gui.widgets.layout import column, fill, page, pane, row
 from sorilab.gui.widgets.table import Table
 from sorilab.gui.widgets.text import label
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.training.contract import Size
 from sorilab.training.discovery import list_methods
 from sorilab.training.figures import marked, stored_figures
@@ -29,7 +29,6 @@ from sorilab.training.runs import Planned, carry_out
 from sorilab.training.studies import study, study_time_s
 from sorilab.wording import counted
 from sorilab_projects.records.models import Model, Result
-from sorilab_projects.records.recordings import Recording
 
 FOLLOW_EVERY_MS = 400
 
@@ -38,6 +37,7 @@ class TrainScreen(Screen):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Train")
         self._drawn: object = None
+        self._reader = Reader(workspace)
         self.queue = RunQueue(workspace, self)
         self.setup = SetupPanel(workspace)
         self.list = ModelList(workspace, self.queue)
@@ -47,11 +47,15 @@ class TrainScreen(Screen):
         self.results = ResultsView(workspace)
         self.details: Table[Cells] = Table("Models compared", [])
         self.tabs = QTabWidget()
-        plots = QWidget()
-        plots.setLayout(column(self._progress, (self.curves, 1)))
-        pages = {"Plots": plots, "Example": self.example, "Measures": self.results, "Compare": self.details}
-        for title, page in pages.items():
-            self.tabs.addTab(page, title)
+        plots = page(column(self._progress, (self.curves, 1)))
+        pages = {
+            "Plots": plots,
+            "Example": self.example,
+            "Measures": self.results,
+            "Compare": page(column(self.details)),
+        }
+        for title, widget in pages.items():
+            self.tabs.addTab(widget, title)
         self._build_header()
         self._build_body()
         self._timer = QTimer(self, interval=FOLLOW_EVERY_MS)
@@ -72,8 +76,7 @@ class TrainScreen(Screen):
         models = self.project.current(Model)
         self.subtitle.setText(counted(len(models), "model") if models else "")
         self._bench.setCurrentIndex(bool(self.list.table.rows or self.results.results.count()))
-        has_speech = any(recording.kind == "speech" for recording in self.project.current(Recording))
-        self._pages.setCurrentIndex(has_speech or bool(models))
+        self._reader.ask(partial(suited_method, self.project), self._offer)
         (self._timer.start if self.queue.runs else self._timer.stop)()
         self._show_selected()
 
@@ -92,6 +95,11 @@ class TrainScreen(Screen):
         self._timer.stop()
         self.setup.release()
 
+    def _offer(self, method: str | None) -> None:
+        if method:
+            self.setup.suggest(method)
+        self._pages.setCurrentIndex(2 if method else 1)
+
     def _build_header(self) -> None:
         self.studies = Button("Study", tip="Run the paper's whole experiment, on the data chosen below")
         menu = self.studies.add_menu()
@@ -106,8 +114,9 @@ class TrainScreen(Screen):
         advice = "Choose a method on the left and press Train. Its curves show here as it learns."
         self._bench.addWidget(EmptyState("chart-line", "No model yet", advice))
         self._bench.addWidget(pane(column((self.list, 2), (self.tabs, 5))))
-        go = Button("Go to Project", lambda: self.workspace.go_to("project"), primary=True)
+        go = Button("Import speech", lambda: self.workspace.go_to("project"), primary=True)
         advice = "Import or record speech first. Noise is built in, and you can add your own."
+        self._pages.addWidget(QWidget())  # while the project is read
         self._pages.addWidget(EmptyState("chart-line", "No speech to train on", advice, go))
         self._pages.addWidget(pane(row(self.setup, (self._bench, 1))))
         self.body.addWidget(self._pages, 1)
@@ -161,7 +170,7 @@ class TrainScreen(Screen):
         models = self.list.models
         if self.tabs.currentWidget() is self.example:
             self.example.show_model(models[0] if models else None)
-        elif self.tabs.currentWidget() is self.details:
+        elif self.tabs.currentWidget() is self.details.parent():
             fill_table(self.details, compare_models(models))
         elif self.tabs.currentIndex() == 0:
             self._show_plots()
@@ -178,7 +187,8 @@ class TrainScreen(Screen):
                 else "This model has no plots."
             )
         else:
-            self._progress.setText(job.step.message if job else "")
+            waiting = "It waits for the runs before it." if entry and entry.queued else ""
+            self._progress.setText(job.step.message if job else waiting)
         drawn, self._drawn = self._drawn, (entry and entry.record.id, len(job.points) if job else None)
         if drawn != self._drawn:
             live = (

@@ -12,14 +12,15 @@ from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.form import SettingsForm
 from sorilab.gui.widgets.layout import Card, column, pane, row
 from sorilab.gui.widgets.text import label, restyle
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.training.contract import AnyMethod, Settings
 from sorilab.training.datasets import NoLabelsError
 from sorilab.training.discovery import list_methods
 from sorilab.training.models import open_model
 from sorilab.training.runs import Planned, plan_run
-from sorilab_projects import SorilabError
+from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model, Selection
+from sorilab_projects.records.recordings import Recording
 
 WIDTH, LABEL_WIDTH = 372, 140
 CHECK_AFTER_MS = 250
@@ -47,6 +48,8 @@ class ClusterOptions(BaseModel):
 class SetupPanel(Card):
     """It plans the run again after each change, so what is missing shows before anything starts.
 
+    It shows no method until one is suggested or chosen.
+
     Signals:
         checked: Whether training could start now.
     """
@@ -57,12 +60,13 @@ class SetupPanel(Card):
         super().__init__()
         self.setFixedWidth(WIDTH)
         self._workspace = workspace
-        self._checks = 0
+        self._reader = Reader(workspace)
         self._timer = QTimer(self, singleShot=True, interval=CHECK_AFTER_MS)
         self._timer.timeout.connect(self._check)
         self.methods, self.presets, self.start_from = QComboBox(), QComboBox(), QComboBox()
         for method in list_methods().methods.values():
-            self.methods.addItem(f"{method.title} ({method.name})", method.name)
+            self.methods.addItem(method.title, method.name)
+        self.methods.setCurrentIndex(-1)
         for box in (self.methods, self.start_from):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.start_from.setToolTip("A model to fine-tune")
@@ -92,6 +96,7 @@ class SetupPanel(Card):
         scroll.setWidget(
             content := pane(column(self._forms, row(self._data_fold, None), self.data, self.cluster, None))
         )
+        content.setContentsMargins(0, 0, 4, 0)
         content.setAutoFillBackground(False)
         scroll.viewport().setAutoFillBackground(False)
         self.body.addLayout(column(self.methods, (scroll, 1), self.readiness, row(self.to_label, None)))
@@ -100,7 +105,6 @@ class SetupPanel(Card):
         self.start_from.activated.connect(self._use_start)
         for form in (self.options, self.data):
             form.changed.connect(self._timer.start)
-        self._show_method()
 
     @property
     def method(self) -> AnyMethod:
@@ -128,7 +132,14 @@ class SetupPanel(Card):
             options,
         )
 
+    def suggest(self, method: str) -> None:
+        """Shows that method, unless one is shown already."""
+        if self.methods.currentIndex() < 0:
+            self.methods.setCurrentIndex(self.methods.findData(method))
+
     def refresh(self) -> None:
+        if self.methods.currentIndex() < 0:
+            return
         chosen = self.start_from.currentData()
         self.start_from.clear()
         self.start_from.addItem("as the preset says", None)
@@ -187,19 +198,13 @@ class SetupPanel(Card):
 
     def _check(self) -> None:
         self._timer.stop()
-        self._checks += 1
         try:
-            planner = self.planner()
+            self._reader.ask(partial(_outcome, self.planner()), self._show_readiness)
         except SorilabError as error:
-            self._show_readiness(self._checks, error)
-        else:
-            self._workspace.background(
-                partial(_outcome, planner), partial(self._show_readiness, self._checks)
-            )
+            self._reader.forget()
+            self._show_readiness(error)
 
-    def _show_readiness(self, check: int, outcome: Planned | SorilabError) -> None:
-        if check != self._checks:
-            return
+    def _show_readiness(self, outcome: Planned | SorilabError) -> None:
         ready = isinstance(outcome, Planned)
         lines = (
             [*outcome.dataset.summary(), *outcome.dataset.notes]
@@ -210,6 +215,25 @@ class SetupPanel(Card):
         restyle(self.readiness, "role", "muted" if ready else "warning")
         self.to_label.setVisible(isinstance(outcome, NoLabelsError))
         self.checked.emit(ready)
+
+
+def suited_method(project: Project) -> str | None:
+    """The method trained last, or else the one that the speech asks for. None in an empty project."""
+    methods = list_methods().methods
+    models = project.current(Model)
+    if models and models[-1].method in methods:
+        return models[-1].method
+    speech = [one for one in project.current(Recording) if one.kind == "speech"]
+    if not speech and not models:
+        return None
+    ultrasonic = sum(bool(one.columns("ultrasonic")) for one in speech)
+    takes = "doppler" if 2 * ultrasonic > len(speech) else "noisy speech"
+
+    def obstacles(method: AnyMethod) -> tuple[bool, ...]:
+        needs = method.needs(next(iter(method.presets.values())))
+        return method.takes != takes, "audio" not in method.gives, needs.labels
+
+    return min(methods.values(), key=obstacles).name
 
 
 def _outcome(planner: Callable[[], Planned]) -> Planned | SorilabError:
