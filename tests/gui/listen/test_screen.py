@@ -1,6 +1,6 @@
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from sorilab.gui.listen.choosers import SentenceDialog
 from sorilab.gui.listen.wording_dialog import WordingDialog
@@ -10,7 +10,7 @@ from sorilab.listening.sitting import sit
 from sorilab_devices.portaudio import portaudio
 from sorilab_projects import Project
 from sorilab_projects.records.listening import Votes
-from tests.gui.driving import choose_from_menu
+from tests.gui.driving import choose_from_menu, dialog, find_button, type_into
 from tests.gui.listen.driving import WAIT_MS, build, click, press, sit_through, tick
 from tests.listening.sitting.material import add_speech, answer_all, write_outputs
 
@@ -20,9 +20,11 @@ def settled(qtbot, screen):
 
 
 def test_a_test_is_built_with_two_clicks_then_edited_and_copied(qtbot, screen, tmp_path, answer_dialog):
+    settled(qtbot, screen)
     assert not screen.new.isEnabled()
     speech = add_speech(screen.project)
     screen.refresh()
+    settled(qtbot, screen)
     click(qtbot, screen.first_test)
     qtbot.waitUntil(lambda: "20 listeners can detect" in screen.builder.summary.text(), timeout=WAIT_MS)
     first = build(qtbot, screen)
@@ -61,16 +63,36 @@ def test_a_test_is_built_with_two_clicks_then_edited_and_copied(qtbot, screen, t
     assert (copy.name, copy.systems, copy.wording) == ("Test 1 (2)", second.systems, second.wording)
 
 
-def test_a_kit_goes_out_is_sat_in_the_window_and_comes_back(
-    qtbot, window, screen, tmp_path, answer_dialog, monkeypatch
-):
+def test_mixtures_go_out_and_come_back_as_a_system_beside_an_anchor(qtbot, screen, tmp_path, answer_dialog):
+    add_speech(screen.project, 1, 2)
+    screen.refresh()
+    click(qtbot, screen.new)
+    material = screen.builder.material
+    tick(material.systems, "noisy")
+    answer_dialog(theirs := tmp_path / "theirs")
+    click(qtbot, material.mixtures)
+    settled(qtbot, screen)
+    assert {path.name for path in theirs.glob("*.wav")} == {f"sentence0{n}_white_5dB.wav" for n in (0, 1)}
+    click(qtbot, material.add_folder)
+    choose_from_menu(find_button(material, "Anchor"), "Low-pass…")
+    type_into(dialog().form.editors["cutoff_hz"], "30000")
+    assert dialog().form.problem.text() == "Cut-off (Hz): it must be at most 20000."
+    type_into(dialog().form.editors["cutoff_hz"], "1500")
+    click(qtbot, find_button(dialog(), "Add"))
+    systems = [(one.name, one.in_noise) for one in build(qtbot, screen).systems]
+    assert systems == [("noisy", True), ("theirs", True), ("low-pass 1.5 kHz", False)]
+
+
+def test_a_kit_goes_out_is_sat_in_the_window_and_comes_back(qtbot, window, screen, tmp_path, answer_dialog):
     lab = screen.project
     add_speech(lab, 1, 1, seconds=0.3)
     new_test(lab, "t", systems=["clean"], practice=0)
     screen.refresh()
     answer_dialog(tmp_path / "kit")
-    monkeypatch.setattr(QInputDialog, "getInt", lambda *_: (2, True))
     click(qtbot, screen.overview.write_kit)
+    type_into(dialog().form.editors["listeners"], "2")
+    click(qtbot, find_button(dialog(), "Choose a folder…"))
+    assert not screen.overview.write_kit.isEnabled()
     qtbot.waitUntil(lambda: "Locked" in screen.overview.facts["State"].text(), timeout=WAIT_MS)
     assert not screen.overview.edit.isEnabled()
     settled(qtbot, screen)
@@ -101,6 +123,7 @@ def test_a_kit_goes_out_is_sat_in_the_window_and_comes_back(
 def test_the_quick_player_switches_in_place_and_hides_all_when_blind(qtbot, window, screen):
     (recording,) = add_speech(screen.project, 1, 1, seconds=20)
     screen.tabs.setCurrentWidget(quick := screen.quick_player)
+    settled(qtbot, screen)
     quick.recordings.select_keys([recording.key])
     for noise in ("", "built-in:pink"):
         quick.noise.setCurrentIndex(quick.noise.findData(noise))

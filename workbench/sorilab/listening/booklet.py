@@ -65,6 +65,11 @@ def why_unplayable(project: Project, source: ListeningTest | Kit) -> str:
     return ""
 
 
+def _require_playable(project: Project, source: ListeningTest | Kit) -> None:
+    if reason := why_unplayable(project, source):
+        raise SorilabError(f"{reason} Build a new test.")
+
+
 @dataclass(frozen=True)
 class Booklet:
     project: Project
@@ -92,8 +97,7 @@ class Booklet:
 
     def check_open(self) -> None:
         """The listener's mode stays open for hours, and a new listener must not sit what no longer counts."""
-        if reason := why_unplayable(self.project, self.source):
-            raise SorilabError(f"{reason} Build a new test.")
+        _require_playable(self.project, self.source)
         if not self.kit_id and self.project.latest(ListeningTest, self.test_key).id != self.version:
             raise SorilabError(
                 "This test has been changed, and new listeners sit its newest version. Open that."
@@ -154,6 +158,5 @@ def find_source(project: Project, which: str | ListeningTest | Kit = "") -> List
 
 def open_booklet(project: Project, which: str | ListeningTest | Kit = "") -> Booklet:
     source = find_source(project, which)
-    if reason := why_unplayable(project, source):
-        raise SorilabError(f"{reason} Build a new test.")
+    _require_playable(project, source)
     return Booklet(project, source)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sorilab.corpus.voice import AUDIBLE_RATE_HZ, Voice
-from sorilab.dsp.levels import TARGET_DBOV, active_level
+from sorilab.dsp.levels import levelling_gain
 from sorilab.dsp.resampling import resample
 from sorilab.listening.folders import LONGEST_FILE_S, read_stimulus
 from sorilab.listening.mixtures import Floats, Mixer
 from sorilab.listening.processing import Processor
 from sorilab.listening.systems import find_system
-from sorilab_projects import Project
+from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Condition
 from sorilab_projects.records.recordings import Recording
 
@@ -63,5 +63,7 @@ def side_by_side(clips: Sequence[Clip], equal_level: bool) -> tuple[list[Floats]
 
 
 def _gain(samples: Floats, rate_hz: int) -> float:
-    level = active_level(samples, rate_hz)
-    return float(10 ** ((TARGET_DBOV - level.dbov) / 20)) if level.activity else 1.0
+    try:
+        return levelling_gain(samples, rate_hz)
+    except SorilabError:  # A silent clip may be compared too.
+        return 1.0

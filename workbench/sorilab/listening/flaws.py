@@ -26,9 +26,10 @@ def flaws(
         yield f"The blocks are equally filled by {math.ceil(listeners / blocks) * blocks} listeners."
     sexes = Counter({sentence.talker: sentence.sex for sentence in test.sentences}.values())
     if min(sexes["female"], sexes["male"]) < 2:
-        unknown = f" ({sexes['not recorded']} not recorded)" if sexes["not recorded"] else ""
-        found = f"{sexes['female']} and {sexes['male']}{unknown}"
-        yield f"P.800 asks for two female and two male talkers, and here are {found}."
+        found = ", ".join(
+            f"{count} {sex}".replace("not recorded", "of unrecorded sex") for sex, count in sexes.items()
+        )
+        yield f"P.800 asks for two female and two male talkers. This test has {found}."
     if unasked := by_consent(project, recordings, "listening").not_recorded:
         yield f"Consent to listening tests is not recorded for {counted(len(unasked), 'sentence')}."
     if flagged := [one.name for one in recordings if one.flags]:

@@ -23,6 +23,7 @@ from sorilab_projects.records.listening import Condition, Design, ListeningTest,
 from sorilab_projects.records.recordings import Recording
 
 MOST_CELLS = 20_000
+NOISE_UNUSED = "No system takes noisy speech, so no noise is used."
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def outline_test(project: Project, design: Design, wording: Wording | None = Non
         )
     if not any(system.in_noise for system in systems):
         conditions = []
-        notes += ["No system takes noisy speech, so no noise is used."] * bool(design.noises)
+        notes += [NOISE_UNUSED] * bool(design.noises)
     test = ListeningTest(
         name="",
         method=design.method,

@@ -52,9 +52,12 @@ def audible_models(project: Project) -> list[System]:
     ]
 
 
-def input_system(model: System) -> System:
-    """What a model is given, which is what it should be compared with."""
-    return CHANNEL_SYSTEMS.get(model.channel, NOISY_SYSTEM if model.in_noise else CLEAN_SYSTEM)
+def fair_comparison(project: Project, model: System) -> list[System]:
+    """A model beside the clean speech and what it is given. A coder works on the narrow band alone."""
+    if any("bits" in one.gives for one in stored_models(project, [model])):
+        return [CHANNEL_SYSTEMS["narrow-band"], model]
+    given = CHANNEL_SYSTEMS.get(model.channel, NOISY_SYSTEM if model.in_noise else CLEAN_SYSTEM)
+    return list(dict.fromkeys([CLEAN_SYSTEM, given, model]))
 
 
 def stored_models(project: Project, systems: Iterable[System]) -> list[Model]:

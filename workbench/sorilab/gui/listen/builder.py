@@ -5,21 +5,22 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
-from sorilab.gui.listen.choosers import set_choices
+from sorilab.gui.listen.choosers import noise_choices, set_choices
 from sorilab.gui.listen.material import Material
 from sorilab.gui.listen.wording_dialog import WordingDialog
 from sorilab.gui.widgets.buttons import Button
+from sorilab.gui.widgets.dialogs import choose_folder
 from sorilab.gui.widgets.form import SettingsForm
-from sorilab.gui.widgets.layout import Card, column, row
+from sorilab.gui.widgets.layout import Card, column, page, row
 from sorilab.gui.widgets.text import label, restyle
-from sorilab.gui.workspace import Workspace
-from sorilab.listening.building import new_test
+from sorilab.gui.workspace import Reader, Workspace
+from sorilab.listening.building import export_mixtures, new_test
 from sorilab.listening.methods import METHODS
-from sorilab.listening.outline import Outline, outline_test
+from sorilab.listening.outline import NOISE_UNUSED, Outline, outline_test
 from sorilab.listening.size import size_of
 from sorilab.listening.tests import check_name
 from sorilab.listening.wording import LANGUAGES, default_wording
-from sorilab.wording import unused_name
+from sorilab.wording import counted, unused_name
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.listening import Design, ListeningTest, Wording
 
@@ -44,13 +45,15 @@ class Builder(QWidget):
         design = model.design if model else Design()
         # Edits belong to the default wording that they changed, and come back with its method and language.
         self._edits = {default_wording(design).model_dump_json(): model.wording} if model else {}
-        self._asked: tuple[Design, Wording] | None = None
+        self._reader, self._noise_reader = Reader(workspace), Reader(workspace)
         self.outline: Outline | None = None
         taken = [test.name for test in workspace.project.current(ListeningTest)]
         name = model.name if model else f"Test {len(taken) + 1}"
         self.name = QLineEdit(name if editing else unused_name(name, taken), readOnly=editing)
         self.method, self.language = QComboBox(), QComboBox()
-        set_choices(self.method, {key: f"{rules.title}: {rules.summary}" for key, rules in METHODS.items()})
+        set_choices(
+            self.method, {key: f"{rules.title}  –  {rules.summary}" for key, rules in METHODS.items()}
+        )
         set_choices(self.language, {str(key): title for key, title in LANGUAGES.items()})
         self.method.setCurrentIndex(self.method.findData(design.method))
         self.language.setCurrentIndex(self.language.findData(design.language))
@@ -64,6 +67,8 @@ class Builder(QWidget):
         self.summary, self.notes = label("", "heading", wrap=True), label("", "warning", wrap=True)
         self.cancel = Button("Cancel", partial(self.ended.emit, ""))
         self.build = Button("Build the test", self._build, key="Ctrl+Return", icon="check", primary=True)
+        self.material.mixtures.clicked.connect(self._export_mixtures)
+        self._noise_reader.ask(partial(noise_choices, workspace.project), self.material.noises.offer)
         self._lay_out()
         self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
         self._settle.timeout.connect(self._ask)
@@ -84,7 +89,8 @@ class Builder(QWidget):
             form = self.screening.findChild(QFormLayout)
             assert form is not None
             form.setRowVisible(editor, name not in unused)
-        self.outline = self._asked = None
+        self.outline = None
+        self._reader.forget()
         self.build.setEnabled(False)
         self._settle.start()
 
@@ -102,7 +108,7 @@ class Builder(QWidget):
         scroller.setWidget(rules)
         top = row(label("Name"), (self.name, 1), label("Method"), (self.method, 2), self.no_preference)
         verdict = Card("", row((column(self.summary, self.notes), 1), self.cancel, self.build))
-        self.setLayout(column(top, (row((self.material, 2), (scroller, 1)), 1), verdict))
+        page(column(top, (row((self.material, 2), (scroller, 1)), 1), verdict), self)
 
     def _design(self) -> Design:
         return self.sitting.values().replace(
@@ -132,38 +138,50 @@ class Builder(QWidget):
         try:
             design = self._design()
         except SorilabError as error:
-            self._show(None, (None, str(error)))
-            return
-        asked = self._asked = design, self._wording(design)
-        self._workspace.background(
-            partial(_outlined, self._workspace.project, *asked), partial(self._show, asked)
-        )
+            self._show((None, str(error)))
+        else:
+            self._reader.ask(
+                partial(_outlined, self._workspace.project, design, self._wording(design)), self._show
+            )
 
-    def _show(self, asked: tuple[Design, Wording] | None, answer: tuple[Outline | None, str]) -> None:
-        if asked is not self._asked:
-            return
+    def _show(self, answer: tuple[Outline | None, str]) -> None:
         self.outline, summary = answer
         self.summary.setText(summary)
         restyle(self.summary, "role", "heading" if self.outline else "danger")
-        self.notes.setText("\n".join(self.outline.notes if self.outline else ()))
+        notes = self.outline.notes if self.outline else []
+        self.notes.setText(
+            "\n".join(note for note in notes if note != NOISE_UNUSED)
+        )  # That stands by the noises.
         self.notes.setVisible(bool(self.notes.text()))
         self.material.show_outline(self.outline)
         self.build.setEnabled(self.outline is not None)
 
     def _build(self) -> None:
-        assert self._asked is not None
-        project, (design, wording) = self._workspace.project, self._asked
+        project, design = self._workspace.project, self._design()
         name = self.name.text() if self._editing else check_name(project, self.name.text())
-        work = partial(new_test, project, name, design, wording=wording, replace=self._editing)
+        work = partial(new_test, project, name, design, wording=self._wording(design), replace=self._editing)
         self.setEnabled(False)
         self._workspace.run(
             f"Building {name}", work, lambda test: self.ended.emit(test.key), lambda _: self.setEnabled(True)
         )
 
+    def _export_mixtures(self) -> None:
+        design = self._design()
+        if folder := choose_folder(self, "A folder for the noisy sentences"):
+            advice = "Keep the names for the other program's output, and add its folder as a system."
+            self._workspace.run(
+                "Mixing",
+                partial(export_mixtures, self._workspace.project, folder, design),
+                lambda paths: self._workspace.notify(
+                    f"Wrote {counted(len(paths), 'file')} to {folder}. {advice}"
+                ),
+            )
+
     def abandon(self) -> None:
         """Answers that are still on their way are dropped."""
         self._settle.stop()
-        self._asked = None
+        self._reader.forget()
+        self._noise_reader.forget()
 
 
 def _outlined(project: Project, design: Design, wording: Wording) -> tuple[Outline | None, str]:

@@ -19,6 +19,7 @@ from sorilab_projects.records.subjects import Subject
 
 VALUE = Qt.ItemDataRole.UserRole
 ROW_PIXELS = 26
+BUILT_IN_CHOICES = {f"built-in:{name}": f"{name} (built in)" for name in BUILT_IN_NOISES}
 
 
 class Checklist(QListWidget):
@@ -28,11 +29,15 @@ class Checklist(QListWidget):
         """Adds a value, or sets the tick of one that is there."""
         item = next((item for item in self._items() if item.data(VALUE) == value), None)
         if item is None:
-            item = QListWidgetItem(caption)
-            item.setData(VALUE, value)
-            item.setSizeHint(QSize(0, ROW_PIXELS))
-            self.addItem(item)
+            item = self._add(value, caption)
         item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+
+    def offer(self, captions: Mapping[str, str]) -> None:
+        """Adds the values that are not there yet, unticked."""
+        present = {item.data(VALUE) for item in self._items()}
+        for value, caption in captions.items():
+            if value not in present:
+                self._add(value, caption)
 
     def ticked(self) -> dict[str, str]:
         """The captions of the ticked values."""
@@ -41,6 +46,14 @@ class Checklist(QListWidget):
             for item in self._items()
             if item.checkState() == Qt.CheckState.Checked
         }
+
+    def _add(self, value: str, caption: str) -> QListWidgetItem:
+        item = QListWidgetItem(caption)
+        item.setData(VALUE, value)
+        item.setSizeHint(QSize(0, ROW_PIXELS))
+        item.setCheckState(Qt.CheckState.Unchecked)
+        self.addItem(item)
+        return item
 
     def _items(self) -> list[QListWidgetItem]:
         return [self.item(place) for place in range(self.count())]
@@ -68,7 +81,7 @@ def noise_choices(project: Project) -> dict[str, str]:
     recorded = {
         one.key: f"{one.name} ({note})" if note else one.name for one, note in zip(noises, notes, strict=True)
     }
-    return {f"built-in:{name}": f"{name} (built in)" for name in BUILT_IN_NOISES} | recorded
+    return BUILT_IN_CHOICES | recorded
 
 
 def recordings_table(project: Project, *, brief: bool = False) -> Table[Recording]:

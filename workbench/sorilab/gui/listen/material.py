@@ -2,23 +2,25 @@
 
 from functools import partial
 
+from pydantic import BaseModel, Field
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QInputDialog, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from sorilab.gui.listen.choosers import Checklist, SentenceDialog, noise_choices, set_choices
+from sorilab.gui.listen.choosers import BUILT_IN_CHOICES, Checklist, SentenceDialog, set_choices
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_folder
 from sorilab.gui.widgets.form import SettingsForm
+from sorilab.gui.widgets.form_dialog import FormDialog
 from sorilab.gui.widgets.layout import Card, column, pane, row
 from sorilab.gui.widgets.text import label
-from sorilab.listening.outline import Outline
+from sorilab.listening.outline import NOISE_UNUSED, Outline
 from sorilab.listening.systems import (
     CHANNEL_SYSTEMS,
     CLEAN_SYSTEM,
     NOISY_SYSTEM,
     audible_models,
+    fair_comparison,
     find_system,
-    input_system,
     spec_of,
 )
 from sorilab.wording import counted
@@ -28,6 +30,14 @@ from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
 
 ANCHORS = ("mnru:10", "mnru:25", "lowpass:3500", "lowpass:7000")
+
+
+class Mnru(BaseModel):
+    q_db: float = Field(15, ge=-10, le=60, title="Q (dB)")
+
+
+class LowPass(BaseModel):
+    cutoff_hz: float = Field(2000, ge=200, le=20_000, title="Cut-off (Hz)")
 
 
 class Material(QWidget):
@@ -54,12 +64,18 @@ class Material(QWidget):
         )
         anchors = Button("Anchor", icon="plus")
         menu = anchors.add_menu()
-        menu.addAction("MNRU…", partial(self._add_anchor, "mnru", "Q (dB)", 15, -10, 60))
-        menu.addAction("Low-pass…", partial(self._add_anchor, "lowpass", "Cut-off (Hz)", 2000, 200, 20_000))
+        menu.addAction("MNRU…", partial(self._add_anchor, "mnru", "in noise that follows its level", Mnru()))
+        menu.addAction("Low-pass…", partial(self._add_anchor, "lowpass", "without its upper band", LowPass()))
         self._reference_row = pane(row(label("Reference"), (self.reference, 1)))
         systems = Card("Systems", (self.systems, 1), row(self.add_folder, anchors, None), self._reference_row)
         sentences = Card("Sentences", row((self.count, 1), self.automatic, self.choose), self.chosen)
-        noises = Card("Noises", (self.noises, 1), self.snrs)
+        self.mixtures = Button(
+            "Export mixtures…",
+            tip="Write the noisy sentences for another program. Add its output with Folder…",
+        )
+        self._unused = label(NOISE_UNUSED, "muted", wrap=True)
+        self._unused.hide()
+        noises = Card("Noises", self._unused, (self.noises, 1), row((self.snrs, 1), self.mixtures))
         self.setLayout(whole := row((systems, 1), (column(sentences, (noises, 1)), 1)))
         whole.setContentsMargins(0, 0, 0, 0)
         self._fill(model)
@@ -88,7 +104,7 @@ class Material(QWidget):
         self._reference_row.setVisible(offered)
 
     def tick_model(self, model: Model) -> None:
-        """Makes it the only model, beside what it is given."""
+        """Makes it the only model, beside what it should be compared with."""
         self._list_systems([one for one in audible_models(self._project) if one.source == model.id][:1])
 
     def show_outline(self, outline: Outline | None) -> None:
@@ -97,8 +113,9 @@ class Material(QWidget):
         sentences = outline.test.sentences
         self._shown = tuple(self._project.get(Recording, one.recording).key for one in sentences)
         sexes = list({one.talker: one.sex for one in sentences if one.talker}.values())
-        split = f"{sexes.count('female')} female, {sexes.count('male')} male"
-        talkers = f" by {counted(len(sexes), 'talker')} ({split})"
+        known = [f"{sexes.count(sex)} {sex}" for sex in ("female", "male") if sex in sexes]
+        talkers = f" by {counted(len(sexes), 'talker')}" + f" ({', '.join(known)})" * bool(known)
+        self._unused.setVisible(not outline.test.conditions)
         mean_s = sum(one.duration_s for one in sentences) / len(sentences)
         self.chosen.setText(
             f"{counted(len(sentences), 'sentence')}{talkers * bool(sexes)}, {mean_s:.1f} s on average."
@@ -106,8 +123,8 @@ class Material(QWidget):
 
     def _fill(self, model: ListeningTest | None) -> None:
         self._list_systems([] if model else audible_models(self._project)[:1])
-        for value, caption in noise_choices(self._project).items():
-            self.noises.put(value, caption, ticked=model is None and value == "built-in:white")
+        self.noises.offer(BUILT_IN_CHOICES)
+        self.noises.put("built-in:white", "", ticked=not (model and model.conditions))
         for system in model.systems if model else ():
             self.systems.put(spec_of(system), system.name, ticked=True)
         for condition in model.conditions if model else ():
@@ -120,8 +137,8 @@ class Material(QWidget):
             self.reference.setCurrentIndex(self.reference.findData(spec_of(model.systems[0])))
 
     def _list_systems(self, models: list[System]) -> None:
-        """Offers the usual systems, and ticks these models with their input and the clean speech."""
-        ticked = [system for model in models for system in (CLEAN_SYSTEM, input_system(model), model)]
+        """Offers the usual systems, and ticks these models with what they should be compared with."""
+        ticked = [system for model in models for system in fair_comparison(self._project, model)]
         anchors = (find_system(self._project, spec) for spec in ANCHORS)
         inputs = (CLEAN_SYSTEM, NOISY_SYSTEM, *CHANNEL_SYSTEMS.values())
         for system in (*inputs, *audible_models(self._project), *anchors):
@@ -137,10 +154,12 @@ class Material(QWidget):
         if folder := choose_folder(self, "A folder of outputs, named like the recordings"):
             self._add_system(f"folder:{folder}")
 
-    def _add_anchor(self, kind: str, what: str, usual: int, low: int, high: int) -> None:
-        value, accepted = QInputDialog.getInt(self, "Add an anchor", what, usual, low, high)
-        if accepted:
+    def _add_anchor(self, kind: str, what: str, usual: BaseModel) -> None:
+        def add(chosen: BaseModel) -> None:
+            (value,) = dict(chosen).values()
             self._add_system(f"{kind}:{value}")
+
+        FormDialog(self, "Add an anchor", f"The clean sentence {what}.", "Add", usual, add)
 
     def _list_references(self, _cause: object = None) -> None:
         set_choices(self.reference, {"": "The method's usual", **self.systems.ticked()})

@@ -2,14 +2,15 @@
 
 from functools import partial
 
+from pydantic import BaseModel, Field
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QInputDialog, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from sorilab.corpus.removal import delete
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_folder, choose_new_path
-from sorilab.gui.widgets.form_dialog import Question
-from sorilab.gui.widgets.layout import Card, pane, row
+from sorilab.gui.widgets.form_dialog import FormDialog, Question
+from sorilab.gui.widgets.layout import Card, page, pane, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
@@ -32,12 +33,18 @@ TEST_COLUMNS: list[Column[Source]] = [
 ]
 LISTENER_COLUMNS: list[Column[Listener]] = [
     Column("Listener", lambda one: one.listener),
-    Column("Trials done", lambda one: one.done, numeric=True),
-    Column("Of", lambda one: one.trials, numeric=True),
-    Column("With a gap in the sound", lambda one: one.underruns, numeric=True),
-    Column("Left/right", lambda one: "passed" if one.sides_passed else "not passed"),
+    Column("Trials", lambda one: one.trials, numeric=True),
+    Column("Done", lambda one: one.done, numeric=True),
+    Column("Heard with a gap", lambda one: one.underruns, numeric=True),
+    Column("Left/right check", lambda one: "passed" if one.sides_passed else "not passed"),
     Column("State", lambda one: one.state, stretch=True),
 ]
+
+
+class KitSize(BaseModel):
+    listeners: int = Field(
+        5, ge=1, le=MOST_LISTENERS, description="How many will sit it on the other computer."
+    )
 
 
 class Overview(QWidget):
@@ -73,7 +80,7 @@ class Overview(QWidget):
             "Pilot run", partial(self._sit, True), key="Shift+F5", tip="Sit it; the votes do not count"
         )
         self.write_kit = Button(
-            "Write a kit…", self._write_kit, tip="A blind share of the test for another computer"
+            "Write a kit…", self._ask_for_kit, tip="A blind share of the test for another computer"
         )
         self.merge_kit = Button("Merge a kit…", self._merge_kit, tip="Bring a kit's votes back")
         self.edit = Button("Edit", lambda: self.build_asked.emit(self.tests.selected_row(), True))
@@ -85,11 +92,12 @@ class Overview(QWidget):
             row(self.write_kit, self.merge_kit, None, self.edit, self.copy, self.trash, self.results)
         )
         self.title.setMinimumWidth(1)
+        self._form.setHorizontalSpacing(14)
         detail = Card(
             "",
             row(self.title, self.simulated, None),
             self._form,
-            row(self.sit, self.pilot, (self._lab, 1), None),
+            row(self.sit, self.pilot, (self._lab, 100), None),
             label(
                 "The sittings fill the screen, one listener after another. Ctrl+Shift+Q comes back here.",
                 "muted",
@@ -97,7 +105,7 @@ class Overview(QWidget):
             row(self.tally, None, self.withdraw),
             (self.listeners, 1),
         )
-        self.setLayout(row(self.tests, (detail, 1)))
+        page(row(self.tests, (detail, 1)), self)
 
     def refresh(self) -> None:
         built = [test for test in self._project.current(ListeningTest) if test.sentences]
@@ -145,22 +153,26 @@ class Overview(QWidget):
     def _sit(self, pilot: bool) -> None:
         self.sit_asked.emit(self._chosen(), pilot)
 
-    def _write_kit(self) -> None:
+    def _ask_for_kit(self) -> None:
+        text = "A kit takes a share of the listeners to another computer. Writing one locks the test."
+        FormDialog(self, "Write a kit", text, "Choose a folder…", KitSize(), self._write_kit)
+
+    def _write_kit(self, size: KitSize) -> None:
         test = self._chosen()
         assert isinstance(test, ListeningTest)
-        question = "Writing a kit locks the test.\nHow many listeners will sit it on the other computer?"
-        listeners, accepted = QInputDialog.getInt(self, "Write a kit", question, 5, 1, MOST_LISTENERS)
         number = len(kits_of(self._project, test.key)) + 1
-        if accepted and (
-            folder := choose_new_path(self, "A new folder for the kit", f"{test.method} kit {number}")
-        ):
-            self._workspace.run(
-                "Writing the kit",
-                partial(write_kit, self._project, test, folder, listeners),
-                lambda kit: self._workspace.notify(
-                    f"Kit {kit.name} is in {folder}. Open it there as a project."
-                ),
-            )
+        if folder := choose_new_path(self, "A new folder for the kit", f"{test.method} kit {number}"):
+
+            def written(kit: Kit) -> None:
+                self.write_kit.setEnabled(True)
+                self._workspace.notify(
+                    f"Kit {kit.name} is in {folder}. On the other computer, open that folder as a project."
+                )
+
+            # Two at once would get the same name and the same places in the plan.
+            self.write_kit.setEnabled(False)
+            work = partial(write_kit, self._project, test, folder, size.listeners)
+            self._workspace.run("Writing the kit", work, written, lambda _: self.write_kit.setEnabled(True))
 
     def _merge_kit(self) -> None:
         if folder := choose_folder(self, "The kit's folder"):

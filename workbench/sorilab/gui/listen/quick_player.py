@@ -23,10 +23,10 @@ from sorilab.gui.theme import theme
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_files, file_filter
 from sorilab.gui.widgets.empty_state import EmptyState
-from sorilab.gui.widgets.layout import Card, column, row
+from sorilab.gui.widgets.layout import Card, column, page, row
 from sorilab.gui.widgets.spectrogram import COLUMNS, Spectrograms
 from sorilab.gui.widgets.text import label
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.listening.comparison import Clip, file_clip, recording_clip, side_by_side
 from sorilab.listening.mixtures import Floats
 from sorilab.listening.systems import CHANNEL_SYSTEMS, audible_models, chosen_conditions, spec_of
@@ -44,23 +44,33 @@ class QuickPlayer(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._reader = Reader(workspace)
         self.clips: list[Clip] = []
         self.current = 0
         self._sounds: list[Floats] = []
         self._pictures: list[Spectrogram] = []
         self._rate_hz, self._resume_at, self._playing = 1, 0, False
         self._cursors: list[pg.InfiniteLine] = []
-        self.setLayout(row(self._chooser(), (self._stage(), 1)))
+        page(row(self._chooser(), (self._stage(), 1)), self)
         self._timer = QTimer(self, interval=40)
         self._timer.timeout.connect(self._follow)
         self._show()
 
     def refresh(self) -> None:
         project = self._workspace.project
-        self.recordings.set_rows([one for one in project.current(Recording) if one.columns("microphone")])
-        set_choices(self.noise, {"": "None", **noise_choices(project)})
         systems = (*audible_models(project), *CHANNEL_SYSTEMS.values())
         set_choices(self.model, {"": "None", **{spec_of(system): system.name for system in systems}})
+
+        def read() -> tuple[list[Recording], dict[str, str]]:
+            return [one for one in project.current(Recording) if one.columns("microphone")], noise_choices(
+                project
+            )
+
+        def show(found: tuple[list[Recording], dict[str, str]]) -> None:
+            self.recordings.set_rows(found[0])
+            set_choices(self.noise, {"": "None", **found[1]})
+
+        self._reader.ask(read, show)
 
     def stop(self) -> None:
         if self._playing:

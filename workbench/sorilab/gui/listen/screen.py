@@ -1,6 +1,6 @@
 """The Listen screen: tests and their builder, and the quick A/B player."""
 
-from PySide6.QtWidgets import QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from sorilab.gui.listen.builder import Builder
 from sorilab.gui.listen.listener_window import ListenerWindow
@@ -11,7 +11,7 @@ from sorilab.gui.screen import Screen
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import fill
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.listening.booklet import open_booklet
 from sorilab.listening.sentences import speech_recordings
 from sorilab_projects.records.listening import Kit, ListeningTest
@@ -22,8 +22,10 @@ class ListenScreen(Screen):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Listen")
         self.builder: Builder | None = None
+        self._has_speech: bool | None = None
         self.listener_window: ListenerWindow | None = None
         self.new = Button("New test", self._build, key="Ctrl+T", icon="plus")
+        self._reader = Reader(workspace)
         self.output = OutputButton(workspace)
         fill(self.header, self.output, self.new)
         self.first_test = Button("Build a test", self._build, icon="plus", primary=True)
@@ -43,7 +45,7 @@ class ListenScreen(Screen):
         self.overview.sit_asked.connect(self._sit)
         self.overview.build_asked.connect(self._build)
         self._views = QStackedWidget()
-        for view in (self._no_tests, self._no_speech, self.overview):
+        for view in (QWidget(), self._no_tests, self._no_speech, self.overview):
             self._views.addWidget(view)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._views, "Tests")
@@ -54,14 +56,13 @@ class ListenScreen(Screen):
     def refresh(self) -> None:
         if self.listener_window is not None:
             return  # Work in this thread could interrupt the listener's sound.
-        has_speech = bool(speech_recordings(self.project))
-        self.new.setEnabled(has_speech and self.builder is None)
+        self.new.setEnabled(self._has_speech is not False and self.builder is None)
+        self._reader.ask(lambda: bool(speech_recordings(self.project)), self._offer_building)
         if self.tabs.currentWidget() is self.quick_player:
             self.quick_player.refresh()
         elif self.builder is None:
             self.overview.refresh()
-            empty = self._no_tests if has_speech else self._no_speech
-            self._views.setCurrentWidget(self.overview if self.overview.tests.rows else empty)
+            self._choose_view()
 
     def reveal(self, key: str) -> None:
         """Shows a test, or starts one for a model."""
@@ -85,6 +86,16 @@ class ListenScreen(Screen):
             self.builder.abandon()
         if self.listener_window is not None:
             self.listener_window.leave()
+
+    def _offer_building(self, has_speech: bool) -> None:
+        self._has_speech = has_speech
+        self.new.setEnabled(has_speech and self.builder is None)
+        self._choose_view()
+
+    def _choose_view(self) -> None:
+        """With no test, the page is blank until it is known whether there is speech."""
+        empty = {None: self._views.widget(0), True: self._no_tests, False: self._no_speech}[self._has_speech]
+        self._views.setCurrentWidget(self.builder or (self.overview if self.overview.tests.rows else empty))
 
     def _change_tab(self) -> None:
         self.quick_player.stop()

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
     from sorilab.listening.analysis.listings import Cell, Listing
 
+# A figure of few systems would otherwise be drawn as a few lines far apart.
+ROOMIEST_FRAME_PX, ROOMIEST_LINE_PX = 170, 60
+
 
 class Page(QWidget):
     def __init__(self) -> None:
@@ -85,4 +88,6 @@ class Page(QWidget):
             wanted_px = 44 + rows * self.table.verticalHeader().defaultSectionSize()
         figure_px = min(max(whole - wanted_px, least_px + 16, whole // (3 if tall else 2)), whole * 2 // 3)
         figure_px = max(figure_px, whole - wanted_px)
+        if not tall and (lines := max((len(chart.y.names) for chart in self._charts), default=0)):
+            figure_px = min(figure_px, max(least_px + 16, ROOMIEST_FRAME_PX + ROOMIEST_LINE_PX * lines))
         self._split.setSizes([figure_px, whole - figure_px])

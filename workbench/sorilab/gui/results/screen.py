@@ -17,7 +17,7 @@ from sorilab.gui.widgets.dialogs import choose_file, choose_folder, file_filter
 from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import Card, column, fill, pane, row
 from sorilab.gui.widgets.text import as_html, label
-from sorilab.gui.workspace import Workspace
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.listening.analysis.objective import measurable, measure_stimuli
 from sorilab.listening.methods import METHODS
 from sorilab.progress import Progress
@@ -38,7 +38,7 @@ class ResultsScreen(Screen):
         super().__init__(workspace, "Results")
         self.shown: Overview | None = None
         self._tests: list[ListeningTest] = []
-        self._asked = 0
+        self._reader = Reader(workspace)
         self.test_choice = QComboBox(minimumContentsLength=22)
         self.test_choice.setAccessibleName("Test")
         self.test_choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -138,17 +138,13 @@ class ResultsScreen(Screen):
         self._analyse()
 
     def _analyse(self) -> None:
-        self._asked += 1
-        if (test := self.test) is None:
-            return
-        asked, question = self._asked, self.question_choice.currentText()
-        work = partial(_overview, self.project, test, question, self.exclusions.isChecked())
-        # An answer to an earlier question may come last.
-        self.workspace.background(
-            work,
-            lambda found: self._present(found) if asked == self._asked and found != self.shown else None,
-            lambda _: self.subtitle.clear(),
-        )
+        self._reader.forget()
+        if test := self.test:
+            question, screened = self.question_choice.currentText(), self.exclusions.isChecked()
+            self._reader.ask(
+                partial(_overview, self.project, test, question, screened),
+                lambda found: None if found == self.shown else self._present(found),
+            )
 
     def _present(self, found: "Overview | None") -> None:
         """None stands for no test, or for one that is being analysed."""
