@@ -5,7 +5,9 @@ ISA-L writes the same format nine times faster, reads it twice as fast, and lets
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from functools import lru_cache, partial
+from itertools import product, repeat
 from typing import Any
 
 import h5py
@@ -31,14 +33,15 @@ class ChunkedColumns:
         self.rows = 0
         self._chunk_rows = chunk_rows
 
-    def append(self, by_column: NDArray[Any]) -> None:
+    def append(self, by_column: NDArray[Any], threads: Executor) -> None:
         """Adds (columns, rows)."""
         columns, rows = by_column.shape
         self.dataset.id.set_extent((self.rows + rows, columns))
-        for column, values in enumerate(by_column):
-            for start in range(0, rows, self._chunk_rows):
-                chunk = _encode(values[start : start + self._chunk_rows], self._chunk_rows)
-                self.dataset.id.write_direct_chunk((self.rows + start, column), chunk)
+        corners = list(product(range(columns), range(0, rows, self._chunk_rows)))
+        pieces = (by_column[column, start : start + self._chunk_rows] for column, start in corners)
+        chunks = threads.map(_encode, pieces, repeat(self._chunk_rows))
+        for (column, start), chunk in zip(corners, chunks, strict=True):
+            self.dataset.id.write_direct_chunk((self.rows + start, column), chunk)
         self.rows += rows
 
 

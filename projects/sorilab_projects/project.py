@@ -1,7 +1,7 @@
 """A project: a folder of immutable HDF5 files, to which any number of programs may add at once."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
@@ -106,10 +106,12 @@ class Project(Catalogue):
         arrays: Mapping[str, ArrayLike] | None = None,
         tables: Mapping[str, Table] | None = None,
         sound: Iterable[Samples] = (),
+        approve: Callable[[R], object] = lambda _: None,
     ) -> R:
         """Stores a record whole or not at all, and returns it as stored.
 
-        It is marked as simulated if anything that it was made from is.
+        It is marked as simulated if anything that it was made from is. `approve` sees it once its
+        samples are counted and hashed, and can still keep it out by raising.
         """
         sources = filter(None, map(self.find, record.made_from))
         if not record.simulated and any(source.simulated for source in sources):
@@ -119,6 +121,7 @@ class Project(Catalogue):
             raise ValueError(f"{target} is stored already, and a stored record never changes.")
         with self.layout.new_file(target) as path:
             stored = write_record(path, record, arrays or {}, tables or {}, sound)
+            approve(stored)
             if withdrawal.is_erased(record, withdrawal.withdrawn(self)):
                 raise WithdrawnError(f"The {record.KIND} was not stored: what it belongs to has been erased.")
         self._shelf(type(record)).remember(file_name(stored), stored)

@@ -1,7 +1,9 @@
 """Samples in a record's file: written as a stream, and read only where they are wanted."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +19,7 @@ Samples = NDArray[Any]  # (samples, channels) of int16, int32, float32 or float6
 
 CHUNK_SAMPLES = 1 << 16
 SLAB_SAMPLES = 8 * CHUNK_SAMPLES
+THREADS = min(os.cpu_count() or 1, 4)
 # In a sound file's comment, so that simulated sound does not come back as real.
 SIMULATED_MARK = "Simulated by Sorilab"
 PEAK_STRIDES = (128, 2048, 32768)
@@ -33,17 +36,19 @@ def write_samples(file: h5py.File, blocks: Iterable[Samples]) -> tuple[int, str]
     """Streams blocks into the file, and returns how many samples there were and their digest."""
     digest = hashlib.sha256()
     written: dict[str, ChunkedColumns] = {}
-    for slab in _slabs(blocks):
-        require_space(Path(file.filename).parent, slab.nbytes)
-        digest.update(slab.data)
-        by_channel = np.ascontiguousarray(slab.T)
-        parts = [("samples", by_channel, CHUNK_SAMPLES)]
-        if written or len(slab) == SLAB_SAMPLES:
-            parts += _peaks(by_channel)
-        for name, values, chunk_rows in parts:
-            if name not in written:
-                written[name] = ChunkedColumns(file, name, len(values), values.dtype, chunk_rows)
-            written[name].append(values)
+    with ThreadPoolExecutor(THREADS, "packer") as threads:
+        for slab in _slabs(blocks):
+            require_space(Path(file.filename).parent, slab.nbytes)
+            hashed = threads.submit(digest.update, slab.data)
+            by_channel = np.ascontiguousarray(slab.T)
+            parts = [("samples", by_channel, CHUNK_SAMPLES)]
+            if written or len(slab) == SLAB_SAMPLES:
+                parts += _peaks(by_channel)
+            for name, values, chunk_rows in parts:
+                if name not in written:
+                    written[name] = ChunkedColumns(file, name, len(values), values.dtype, chunk_rows)
+                written[name].append(values, threads)
+            hashed.result()  # The next slab is gathered in the same memory.
     samples = written["samples"].dataset if written else file.create_dataset("samples", (0, 0), "<i2")
     set_text(samples, "units", "full scale is 1 for floats, and the type's range for integers")
     return len(samples), digest.hexdigest()
@@ -119,9 +124,12 @@ class Sound:
         return to_floats(self.read(start, stop, columns))
 
     def blocks(self, columns: Sequence[int] | None = None, size: int = SLAB_SAMPLES) -> Iterator[Samples]:
-        """All the samples as stored, in bounded memory."""
-        for start in range(0, self.samples, size):
-            yield self.read(start, start + size, columns)
+        """All the samples as stored, in bounded memory. The next block is read while this one is used."""
+        with ThreadPoolExecutor(1, "unpacker") as thread:
+            coming = thread.submit(self.read, 0, size, columns)
+            for stop in range(size, self.samples + size, size):
+                block, coming = coming.result(), thread.submit(self.read, stop, stop + size, columns)
+                yield block
 
     def envelope(
         self, column: int, start: int, stop: int, bins: int

@@ -15,7 +15,7 @@ from sorilab_projects.records.listening import ListeningTest
 from sorilab_projects.records.recordings import Recording
 from tests.conftest import ROOT
 from tests.projects import specimen
-from tests.test_manual import examples
+from tests.test_manual import blocks
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -55,7 +55,7 @@ def test_the_newest_fixture_holds_every_kind():
 
 def test_the_format_page_alone_reads_a_project(folder):
     page = {}
-    exec(examples(ROOT / "docs/format.md", "python")[0], page)
+    exec(next(code for _, language, code in blocks(ROOT / "docs/format.md") if language == "python"), page)
     found = page["recordings"](folder)
     rate_hz, samples, speech = found["경사 ramp"]
     assert (rate_hz, speech) == (16000, [(0, 3, "non-speech"), (3, 10, "speech")])

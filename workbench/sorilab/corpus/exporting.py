@@ -15,6 +15,7 @@ from sorilab.corpus.subjects import by_consent, subjects_by_key
 from sorilab.exchange import kaldi
 from sorilab.exchange.csv_writer import write_csv
 from sorilab.exchange.file_names import file_stems
+from sorilab.exchange.replacing import replacing
 from sorilab.exchange.sound_files import MAX_RATE_HZ, lossless_encoding, write_sound
 from sorilab.progress import SILENT, Progress
 from sorilab.wording import counted
@@ -208,10 +209,10 @@ def _describe(
 
 def _write_table(folder: Path, rows: list[tuple[object, ...]]) -> None:
     """An earlier export's table may describe other files, or hold the user's notes, so it is kept."""
-    fresh = folder / f".{TABLE}.partial"
-    write_csv(fresh, TABLE_HEADER, rows)
-    path, number = folder / TABLE, 1
-    while path.exists() and path.read_bytes() != fresh.read_bytes():
-        number += 1
-        path = folder / TABLE.replace(".", f"-{number}.")
-    fresh.replace(path)
+    with replacing(path := folder / TABLE) as fresh:
+        write_csv(fresh, TABLE_HEADER, rows)
+        number = 1
+        while path.exists() and path.read_bytes() != fresh.read_bytes():
+            number += 1
+            path = folder / TABLE.replace(".", f"-{number}.")
+        fresh.replace(path)

@@ -1,9 +1,9 @@
 """Bringing sound files into a project."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -105,8 +105,7 @@ class _Importer:
         self._kind = kind
         self._subjects = {subject.name: subject for subject in reversed(project.current(Subject))}
         self._known: dict[tuple[str, int, int], Recording | RecordingBrief] = {
-            (one.digest, one.rate_hz, len(one.channels)): one
-            for one in project.briefs(Recording, RecordingBrief)
+            _identity(one): one for one in project.briefs(Recording, RecordingBrief)
         }
 
     def store(self, source: Source, facts: Metadata, progress: Progress) -> Recording:
@@ -134,8 +133,9 @@ class _Importer:
                 source=readable_name(f"{first.path.parent.name}/{first.path.name}"),
                 **channel_fields(source.name, channels, first.rate_hz, facts.ultrasonic, carrier_hz),
             )
-            stored = self._project.add(recording, sound=self._blocks(recording, readers, speaker, progress))
-        self._known[stored.digest, stored.rate_hz, channels] = stored
+            blocks = _blocks(recording.name, readers, progress)
+            stored = self._project.add(recording, sound=blocks, approve=partial(self._admit, speaker))
+        self._known[_identity(stored)] = stored
         return stored
 
     def _speaker(self, facts: Metadata) -> Subject | None:
@@ -151,22 +151,22 @@ class _Importer:
             else known
         )
 
-    def _blocks(
-        self, recording: Recording, readers: list[SoundReader], speaker: Subject | None, progress: Progress
-    ) -> Iterator[Samples]:
-        digest = hashlib.sha256()
-        count = 0
-        for pieces in zip_longest(*(reader.blocks() for reader in readers), fillvalue=np.empty(0)):
-            if len(set(map(len, pieces))) > 1:
-                raise SorilabError(
-                    f"The files of {recording.name} differ in length, so they are not in sync."
-                )
-            progress(count / max(readers[0].stated_samples, 1), recording.name)
-            block = np.hstack(pieces) if len(pieces) > 1 else pieces[0]
-            digest.update(block.data)
-            count += len(block)
-            yield block
-        if twin := self._known.get((digest.hexdigest(), recording.rate_hz, len(recording.channels))):
+    def _admit(self, speaker: Subject | None, recording: Recording) -> None:
+        if twin := self._known.get(_identity(recording)):
             raise _DuplicateError(f"the {twin.kind} “{twin.name}”")
         if speaker and self._subjects.get(speaker.name) is not speaker:
             self._subjects[speaker.name] = self._project.add(speaker)
+
+
+def _identity(recording: Recording | RecordingBrief) -> tuple[str, int, int]:
+    return recording.digest, recording.rate_hz, len(recording.channels)
+
+
+def _blocks(name: str, readers: list[SoundReader], progress: Progress) -> Iterator[Samples]:
+    count = 0
+    for pieces in zip_longest(*(reader.blocks() for reader in readers), fillvalue=np.empty(0)):
+        if len(set(map(len, pieces))) > 1:
+            raise SorilabError(f"The files of {name} differ in length, so they are not in sync.")
+        progress(count / max(readers[0].stated_samples, 1), name)
+        count += len(pieces[0])
+        yield np.hstack(pieces) if len(pieces) > 1 else pieces[0]
