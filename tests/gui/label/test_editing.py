@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication
 
 from sorilab.gui.label.history import HistoryDialog
 from sorilab.gui.label.keys import COMMANDS, PRESETS, preset_keys
@@ -23,11 +23,15 @@ def me(project, start):
     return start()
 
 
-def add_tier(me, monkeypatch, kind, name):
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_: (name, True))
+def add_tier(me, kind, name):
     menu = me.editor.bars.tiers.menu()
     menu.aboutToShow.emit()
     next(action for action in menu.actions() if kind in action.text()).trigger()
+    asking = QApplication.activeModalWidget()
+    asking.form.editors["name"].setText(name)
+    click(asking, "Add")
+    me.window.activateWindow()
+    me.qtbot.waitUntil(me.window.isActiveWindow)
 
 
 def test_the_mouse_paints_drags_and_flips_on_the_frame_grid(me):
@@ -90,8 +94,8 @@ def test_a_take_is_labelled_from_nothing(project, start):
     assert me.screen.queue.left.text() == "Nothing is left"
 
 
-def test_text_is_typed_in_place_and_its_letters_are_no_commands(me, monkeypatch):
-    add_tier(me, monkeypatch, "interval", "words")
+def test_text_is_typed_in_place_and_its_letters_are_no_commands(me):
+    add_tier(me, "interval", "words")
     me.drag("words", 0.1, 0.3)
     me.press("T")
     QTest.keyClicks(QApplication.focusWidget(), "<b>sd fx 1")
@@ -107,16 +111,16 @@ def test_text_is_typed_in_place_and_its_letters_are_no_commands(me, monkeypatch)
     assert (me.speech(), me.screen.queue.left.text()[:6]) == ([(20, 60)], "1 of 1")
 
 
-def test_points_and_boundaries_of_text_tiers_move_by_single_samples(me, monkeypatch):
-    add_tier(me, monkeypatch, "point", "notes")
+def test_points_and_boundaries_of_text_tiers_move_by_single_samples(me):
+    add_tier(me, "point", "notes")
     me.press("Ctrl+Right", "B", "Alt+.", "T", "C", "Return", ".")
     assert me.labels("notes") == [(321, 321, "c")]
     me.press("Del")
     assert me.labels("notes") == []
 
 
-def test_typing_that_is_under_way_is_kept_when_the_screen_is_left(me, project, monkeypatch):
-    add_tier(me, monkeypatch, "interval", "words")
+def test_typing_that_is_under_way_is_kept_when_the_screen_is_left(me, project):
+    add_tier(me, "interval", "words")
     me.press("T", "O", "K")
     open_screen(me.window, "project")
     assert versions.current_tiers(project, me.editor.take.recording)[1].labels == ((0, 16000, "ok"),)

@@ -112,7 +112,6 @@ class Window(QMainWindow):
             self._close_project()
 
     def _turn_to(self, name: ScreenName) -> None:
-        """The last screen's news would cover this one's controls."""
         self.notices.dismiss_news()
         self.go_to(name)
 

@@ -1,16 +1,19 @@
 """The rows around the canvas: which take this is, the buttons, and the status line."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from pydantic import BaseModel
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QComboBox, QInputDialog, QMenu, QWidgetAction
+from PySide6.QtWidgets import QComboBox, QMenu, QWidgetAction
 
 from sorilab.gui.label.hints import advice, describe
 from sorilab.gui.label.keys import COMMANDS
 from sorilab.gui.widgets.buttons import Button, key_names
 from sorilab.gui.widgets.dialogs import choose_new_path
 from sorilab.gui.widgets.form import SettingsForm
+from sorilab.gui.widgets.form_dialog import FormDialog
 from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.text import ElidedLabel, as_caption, as_html, label, restyle
 from sorilab.labelling.tiers import TierKind
@@ -33,6 +36,10 @@ BUTTONS = (
     {"undo": ("", "undo"), "redo": ("", "redo")},
     {"next_place": ("Check", ""), "zoom_all": ("", "fit-to-screen-outline")},
 )
+
+
+class TierName(BaseModel):
+    name: str
 
 
 class Bars(QObject):
@@ -190,13 +197,21 @@ class Bars(QObject):
             menu.addAction(caption, partial(editor.run, partial(editor.desk.fill, opinion.frames)))
 
     def _add_tier(self, kind: TierKind) -> None:
-        desk = self._editor.desk
-        name, given = QInputDialog.getText(self._editor, "Add a tier", "Name, such as words or notes:")
-        if given:
-            self._editor.run(partial(desk.add_tier, name, kind))
+        add = partial(self._editor.desk.add_tier, kind=kind)
+        self._ask_for_name("Add a tier", "Such as words or notes.", "Add", "", add)
 
     def _rename_tier(self, name: str) -> None:
-        desk = self._editor.desk
-        new, given = QInputDialog.getText(self._editor, "Rename the tier", "New name:", text=name)
-        if given and new != name:
-            self._editor.run(partial(desk.rename_tier, new))
+        def rename(new: str) -> None:
+            if new != name:
+                self._editor.desk.rename_tier(new)
+
+        self._ask_for_name("Rename the tier", "The old name stays in the history.", "Rename", name, rename)
+
+    def _ask_for_name(
+        self, title: str, text: str, verb: str, name: str, use: Callable[[str], object]
+    ) -> None:
+        def agree(answer: TierName) -> None:
+            use(answer.name)
+            self._editor.run(lambda: None)
+
+        FormDialog(self._editor, title, text, verb, TierName(name=name), agree)
