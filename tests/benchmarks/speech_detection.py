@@ -1,4 +1,4 @@
-"""The speech detector beside Silero VAD on TEN VAD's test set, which nothing shipped was fitted or chosen on."""
+"""The detector beside Silero VAD on TEN VAD's test set, which nothing shipped was fitted or chosen on."""
 
 import sys
 import tempfile
@@ -114,9 +114,12 @@ def learning():
 
 @contextmanager
 def new_project():
-    with tempfile.TemporaryDirectory() as folder, Project.create(Path(folder, "lab")) as project:
-        with threadpool_limits(1):
-            yield project
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        threadpool_limits(1),
+        Project.create(Path(folder, "lab")) as project,
+    ):
+        yield project
 
 
 def frames_of(spans_s, count):

@@ -25,7 +25,7 @@ def rebuild(data: Path, output: Path, scenes: int = 12_000) -> None:
     Parameters
     ----------
     data
-        Holds speech/train/SPEAKER/*.flac, noise/index.tsv with its files, and vad/ami/trn*.flac with RTTM files.
+        Holds speech/train/SPEAKER/*.flac, noise/index.tsv with its files, and vad/ami/trn*.{flac,rttm}.
     output
         The weights, as an .npz file.
     scenes
