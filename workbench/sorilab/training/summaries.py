@@ -10,7 +10,7 @@ import numpy as np
 from sorilab.wording import counted
 from sorilab_projects.records.models import Score
 
-Factor = Literal["noise", "snr_db"]
+Grouping = Literal["noise", "snr_db"]
 
 
 class Mean(NamedTuple):
@@ -41,7 +41,9 @@ class Summary(NamedTuple):
     difference_high: float | None = None
 
 
-def summarise(scores: Sequence[Score], by: Sequence[Factor] = (), versus: str | None = None) -> list[Summary]:
+def summarise(
+    scores: Sequence[Score], by: Sequence[Grouping] = (), versus: str | None = None
+) -> list[Summary]:
     """A row for each group, measure and system, against `versus` or else the first system.
 
     Where a measure is missing for one system, that case counts for none, so all means are of the same
