@@ -39,6 +39,11 @@ def plain_name(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
+def spelling_key(name: str) -> str:
+    """Equal for names that differ only in case, width, spacing or a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 @dataclass(frozen=True)
 class Table:
     """The rows below a header, without the empty ones. A column is asked for by name or position."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from sorilab.exchange.csv_writer import write_csv
@@ -10,7 +11,7 @@ from sorilab.exchange.labels.audacity import USUAL_NAME
 from sorilab.exchange.labels.rows import Row, number, timed_marks
 from sorilab.exchange.labels.tracks import LabelFile, Labelled, Mark, Track, all_points, checked
 from sorilab.exchange.sheets import read_sheets
-from sorilab.exchange.tables import MissingColumnError, Table, read_table
+from sorilab.exchange.tables import MissingColumnError, Table, read_table, spelling_key
 from sorilab_projects.errors import SorilabError
 from sorilab_projects.records.labels import SPEECH_TIER
 
@@ -30,6 +31,7 @@ COLUMNS = {
     "tier": ("tier name", "layer", "track", "층"),
     "recording": ("file", "file name", "audio", "파일"),
 }
+_TOTALS = ("total", "sum", "합계")
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
 
 
@@ -53,6 +55,8 @@ def read_label_table(path: Path) -> LabelFile:
     for index, (recording, tier, start, end, text) in enumerate(rows):
         if start is None:
             raise table.error(index, "the start time is missing.")
+        if index == len(table) - 1 > 0 and not text and spelling_key(recording or tier) in _TOTALS:
+            raise table.error(index, "this looks like a row of totals. Delete it, or give it a label.")
         mark = Mark(start, start if end is None else end if last == "end" else start + end, text)
         tier = SPEECH_TIER if tier.casefold() == SPEECH_TIER and "speech" in text.casefold() else tier
         marks[recording, tier].append(checked(mark, path, f"row {table.row_numbers[index]}"))
@@ -65,9 +69,23 @@ def read_label_table(path: Path) -> LabelFile:
             name,
             "samples" if in_samples else "seconds",
         )
-        for (name, tier), found in marks.items()
+        for (name, tier), found in _with_one_spelling(marks).items()
     ]
     return LabelFile(tracks, notes=[f"These columns are not read: {', '.join(unread)}."] if unread else [])
+
+
+def _with_one_spelling(marks: dict[tuple[str, str], list[Mark]]) -> dict[tuple[str, str], list[Mark]]:
+    """`Words` and `words` are one tier, under the commoner name, unless their labels would overlap."""
+    spellings = defaultdict(list)
+    for recording, tier in marks:
+        spellings[recording, spelling_key(tier)].append((recording, tier))
+    for keys in spellings.values():
+        together = sorted(mark for key in keys for mark in marks[key])
+        if len(keys) > 1 and all(first.end <= second.start for first, second in pairwise(together)):
+            kept = max(keys, key=lambda key: (len(marks[key]), key[1] == spelling_key(key[1])))
+            marks = {key: found for key, found in marks.items() if key == kept or key not in keys}
+            marks[kept] = together
+    return marks
 
 
 def read_csv(path: Path) -> LabelFile:

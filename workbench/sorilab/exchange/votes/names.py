@@ -1,22 +1,17 @@
 """The names in a table of votes: one spelling for each thing, and no e-mail addresses."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from sorilab.exchange.tables import spelling_key
 from sorilab.factors import Factor
 from sorilab.listening.analysis.votes import VoteTable
 from sorilab.wording import listed
 
 EMAIL = re.compile(r"[^\s@]@[^\s@]")
-
-
-def spelling_key(name: str) -> str:
-    """Equal for names that differ only in case, width, spacing or a final full stop."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def as_codes(people: Sequence[str]) -> list[str]:

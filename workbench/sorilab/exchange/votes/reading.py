@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sorilab.exchange.tables import MissingColumnError, Table, read_table
+from sorilab.exchange.tables import MissingColumnError, Table, read_table, spelling_key
 from sorilab.exchange.votes import layouts, webmushra
 from sorilab.exchange.votes.layouts import MEASURES, P835_QUESTIONS, Layout
-from sorilab.exchange.votes.names import EMAIL, as_codes, spelling_key, with_one_spelling
+from sorilab.exchange.votes.names import EMAIL, as_codes, with_one_spelling
 from sorilab.factors import Codes, Factor, Floats, Mask, natural_order
 from sorilab.listening.analysis.votes import NAME_COLUMNS, PAIRED_METHODS, VoteTable
 from sorilab.listening.methods import METHODS
