@@ -25,7 +25,7 @@ FEWEST_FRAMES_EACH = 8
 VALIDATION_FRAMES = 3000
 LAG_ROUNDS = (2, 9)
 SETTLED_DB, SETTLED_ROUNDS = 0.001, 3
-GATHERING_BUDGET, LEARNING_BUDGET = 0.4, 0.75
+GATHERING_BUDGET, SEARCHING_BUDGET, LEARNING_BUDGET = 0.4, 0.5, 0.75
 SIDES = ("training", "validation")
 GAIN = "Prediction gain (dB)"
 LEVEL = "level"
@@ -95,7 +95,7 @@ def learnt(
     while True:
         done = len(history)
         progress(done / (settings.rounds + 1), f"Round {done + 1}")
-        if settings.lags_tried > 1 and done in LAG_ROUNDS:
+        if settings.lags_tried > 1 and done in LAG_ROUNDS and run.spent() < SEARCHING_BUDGET:
             summaries.clear()
             report = progress.part(*[done / (settings.rounds + 1)] * 2)
             now = [side._replace(lags=_searched(codebook, side, report)) for side in sides]

@@ -43,6 +43,7 @@ class Denoiser(Engine[DenoiseSettings]):
         network = new_network(settings, run.seed)
         if run.start_from or settings.from_built_in:
             load_weights(network, run.start_from or shipped_weights(BUILT_IN))
+        spectra = figures.average_spectra(data.train, settings.cutoff_hz)
         training = Training(network, settings, data, run)
         training.finish()
         best = training.best
@@ -51,10 +52,7 @@ class Denoiser(Engine[DenoiseSettings]):
             "validation_snr_db": best.snr_db,
             "validation_rmse": best.rmse,
         }
-        plots = [
-            figures.average_spectra(data.train, settings.cutoff_hz),
-            *figures.by_epoch(training.history, settings.epoch_steps),
-        ]
+        plots = [spectra, *figures.by_epoch(training.history, settings.epoch_steps)]
         return Trained(training.best_weights, scores, plots)
 
     @classmethod

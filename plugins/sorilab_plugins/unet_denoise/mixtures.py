@@ -12,6 +12,7 @@ from numpy.random import Generator
 from sorilab.dsp.levels import active_level
 from sorilab.dsp.mixing import noise_cut
 from sorilab.dsp.resampling import resample
+from sorilab.progress import SILENT, Progress
 from sorilab.training.data import Clip, Samples, Side
 from sorilab_plugins.unet_denoise import synthetic_noise as synthetic
 from sorilab_plugins.unet_denoise.spectra import HOP_SAMPLES, RATE_HZ
@@ -52,20 +53,22 @@ class Mixtures:
         share = max(min(recorded_s / 1500, 0.4), recorded_share if recorded_s else 0)
         self._recorded_share = share if augment else 1.0
 
-    def batch(self, step: int, patches: int) -> Batch:
+    def batch(self, step: int, patches: int, progress: Progress = SILENT) -> Batch:
         if step // POOL_STEPS != self._pool:
             self._pool = step // POOL_STEPS
-            self._draw_pool(np.random.default_rng([self._seed, 0, self._pool]))
+            self._draw_pool(np.random.default_rng([self._seed, 0, self._pool]), progress)
         rng = np.random.default_rng([self._seed, 1, step])
         pairs = [self._varied(rng) if self._augment else self._plain(rng) for _ in range(patches)]
         return Batch(*(np.stack(sounds) for sounds in zip(*pairs, strict=True)))
 
-    def _draw_pool(self, rng: Generator) -> None:
+    def _draw_pool(self, rng: Generator, progress: Progress) -> None:
         clips = [self._side.speech[i] for i in rng.choice(len(self._shares), POOL_VOICES, p=self._shares)]
-        self._voices = [voice for clip in clips if (voice := self._voice(clip, rng)) is not None]
+        voices = (self._voice(clip, rng) for clip in progress.each(clips, "Mixing"))
+        self._voices = [voice for voice in voices if voice is not None]
         if not self._voices:
             raise SorilabError("The training speech is silent.")
-        self._noises = [self._noise(clips[i % len(clips)], rng) for i in range(POOL_NOISES)]
+        numbers = progress.each(range(POOL_NOISES), "Mixing")
+        self._noises = [self._noise(clips[number % len(clips)], rng) for number in numbers]
 
     def _voice(self, clip: Clip, rng: Generator) -> Samples | None:
         whole = clip.voice(RATE_HZ)

@@ -6,6 +6,8 @@ import numpy as np
 import torch
 
 from sorilab.dsp.levels import TARGET_DBOV
+from sorilab.progress import Progress
+from sorilab.training.arithmetic import quick_arithmetic
 from sorilab.training.contract import Arrays, Run, part_of, prefixed
 from sorilab.training.data import Data
 from sorilab.training.muon import Optimiser
@@ -47,8 +49,9 @@ class Training:
             data.train, run.seed, snrs_db, augment=settings.augment, recorded_share=settings.recorded_share
         )
         held_back = Mixtures(data.validation, 0, VALIDATION_SNRS_DB, augment=False)
-        self._validation = [held_back.batch(index, VALIDATION_PATCHES) for index in range(VALIDATION_BATCHES)]
-        self._step = 0
+        mixing = run.progress.part(0, 0)
+        self._validation = [held_back.batch(n, VALIDATION_PATCHES, mixing) for n in range(VALIDATION_BATCHES)]
+        self._step, self._usable_budget = 0, USABLE_BUDGET
         self._losses: list[float] = []
         self.history: list[Epoch] = []
         self.best_weights: Arrays = {}
@@ -63,13 +66,18 @@ class Training:
         """Trains to the end. The starting weights compete too, so fine-tuning never scores worse."""
         settings = self._settings
         if not self.history:
+            before = self._run.spent()
             self._end_epoch()
+            # The last validation will take as long as this first one.
+            self._usable_budget = max(USABLE_BUDGET - (self._run.spent() - before), USABLE_BUDGET / 2)
         epochs_done = self._epochs_done()
         while epochs_done < settings.epochs:
             epoch = int(epochs_done)
-            self._run.progress(epochs_done / settings.epochs, f"Epoch {epoch + 1} of {settings.epochs}")
-            share = rate_share(self._step, epochs_done / settings.epochs, DECAY_SHARE)
-            self._update(share * settings.learning_rate)
+            self._run.progress(
+                done := epochs_done / settings.epochs, f"Epoch {epoch + 1} of {settings.epochs}"
+            )
+            share = rate_share(self._step, done, DECAY_SHARE)
+            self._update(share * settings.learning_rate, self._run.progress.part(done, done))
             epochs_done = self._epochs_done()
             # Under a tight budget, scoring every epoch would leave little time to learn.
             enough = len(self._losses) >= min(settings.epoch_steps, 10 * VALIDATION_BATCHES)
@@ -79,11 +87,11 @@ class Training:
                 self._run.checkpoint(self._state())
 
     def _epochs_done(self) -> float:
-        by_time = self._run.spent() / USABLE_BUDGET * self._settings.epochs
+        by_time = self._run.spent() / self._usable_budget * self._settings.epochs
         return max(self._step / self._settings.epoch_steps, by_time)
 
-    def _update(self, learning_rate: float) -> None:
-        loss = self._network.loss(self._mixtures.batch(self._step, self._settings.patches))
+    def _update(self, learning_rate: float, progress: Progress) -> None:
+        loss = self._network.loss(self._mixtures.batch(self._step, self._settings.patches, progress))
         if not loss.isfinite():
             raise SorilabError("Training became unstable. Lower the learning rate.")
         loss.backward()
@@ -105,7 +113,9 @@ class Training:
     def _score(self, batch: Batch) -> tuple[float, float, float]:
         """The loss, and the mean squares of the error and of the speech."""
         self._run.progress(self._epochs_done() / self._settings.epochs, "Validating")
-        restored = inner_sound(self._network(self._network.spectra(batch.noisy))).cpu().numpy()
+        with quick_arithmetic():
+            spectra = self._network(self._network.spectra(batch.noisy))
+        restored = inner_sound(spectra).cpu().numpy()
         clean = batch.clean[:, EDGE_SAMPLES:-EDGE_SAMPLES]
         return self._network.loss(batch).item(), np.square(restored - clean).mean(), np.square(clean).mean()
 

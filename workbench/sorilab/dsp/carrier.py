@@ -8,6 +8,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from sorilab.dsp.baseband import BASEBAND_RATE_HZ, HALF_BAND_HZ, Baseband, mix, require_room, turned
+from sorilab.dsp.levels import decibels
 from sorilab_projects.errors import SorilabError
 
 LOWEST_UNNAMED_HZ = 17_000
@@ -21,7 +22,7 @@ _PROMINENCE = 100.0  # in power, over the median of the neighbouring bins
 _WINDOW = 4 * BASEBAND_RATE_HZ
 _AVERAGED = 8  # the tracker looks at 500 values a second
 _FOLLOWED_HZ = 100
-_SILENCE = 1e-16
+_SILENCE_DB = -160
 
 
 class Samples(Protocol):
@@ -96,7 +97,7 @@ def carrier_level_db(samples: NDArray[np.number], rate_hz: int, carrier_hz: floa
 
 def band_level_db(band: Baseband) -> NDArray[np.float64]:
     """The level of a (..., samples, channels) baseband, where a full-scale sine is 0 dB."""
-    return np.asarray(10 * np.log10(np.mean(np.abs(band) ** 2, axis=-2) + _SILENCE), np.float64)
+    return decibels(np.mean(np.abs(band) ** 2, axis=-2), _SILENCE_DB)
 
 
 def carrier_offset_hz(band: Baseband, rate_hz: float = BASEBAND_RATE_HZ) -> float | None:

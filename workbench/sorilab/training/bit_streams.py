@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from sorilab.exchange.replacing import replacing
-from sorilab.exchange.sound_files import SIMULATED_MARK, SoundReader, write_sound
+from sorilab.exchange.sound_files import SoundReader, write_sound
 from sorilab.training.data import Sound
 from sorilab.training.models import OpenModel
 from sorilab_projects import SorilabError
-from sorilab_projects.sound import to_floats
+from sorilab_projects.sound import SIMULATED_MARK, to_floats
 
 SUFFIX = ".bits"
 # One stream is coded in one piece, in memory.
