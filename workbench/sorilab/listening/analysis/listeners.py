@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from sorilab.factors import Codes, Floats, joint_codes, means_by
 from sorilab.listening.analysis.votes import VoteTable
@@ -40,6 +39,8 @@ def habits(votes: VoteTable) -> Habits:
 
 def _alternate(score: Floats, listener: Codes, clip: Codes, size: int) -> tuple[Floats, Floats]:
     """Each listener's bias and inconsistency. Every sum is a product with a (clips, listeners) matrix."""
+    from scipy.sparse import csr_array  # importing votes reads this module, and needs no scipy
+
     tolerance = TOLERANCE * score.std()
     score = score - means_by(score, clip)[clip]  # or the sums of squares would cancel
     scores = csr_array(
