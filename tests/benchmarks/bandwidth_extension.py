@@ -1,15 +1,7 @@
-"""Bandwidth extension: Baum-Welch beside hmmlearn, memory at TIMIT's size, distortion, and applying.
+"""Bandwidth extension: the paper's study, every estimator's distortion, and Baum-Welch beside hmmlearn."""
 
-    python -m tests.benchmarks.bandwidth_extension FOLDER [iteration] [memory] [distortion] [applying]
-
-FOLDER holds train/SPEAKER/*.flac and test/SPEAKER/*.flac, and perhaps korean/SPEAKER/*.flac.
-"""
-
-import sys
-import time
 import tracemalloc
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy import stats
@@ -21,127 +13,164 @@ from sorilab.training.contract import Run
 from sorilab.training.data import Example, Sound
 from sorilab.training.measures import measure
 from sorilab.training.pieces import processed
+from sorilab.training.rebuilding import open_speech, speakers_in
+from sorilab.training.summaries import summarise
+from sorilab_plugins.bandwidth_extension import paper
 from sorilab_plugins.bandwidth_extension.engine import Extender
-from sorilab_plugins.bandwidth_extension.hmm_estimator import HmmEstimator, mfccs
-from sorilab_plugins.bandwidth_extension.material import Pair
-from sorilab_plugins.bandwidth_extension.rebuild import open_data, speakers_in
+from sorilab_plugins.bandwidth_extension.hmm_estimator import HmmEstimator, joint_vectors
 from sorilab_plugins.bandwidth_extension.reestimation import baum_welch
 from sorilab_plugins.bandwidth_extension.settings import JAX, PAPER
+from tests.benchmarks.corpora import data, lab
+from tests.benchmarks.measuring import alone, best_of, cpu_s, goal, versus
+from tests.benchmarks.methods import copy_of, with_interval
 from tests.plugins.bandwidth_extension.models import peer_of
 
 # TIMIT has 4,620 utterances of about 3 s.
 UTTERANCE_FRAMES, PEER_FRAMES, TIMIT_FRAMES = 300, 20_000, 1_400_000
-SYSTEMS = {
-    "Jax 64 × 16": JAX,
+HELD_BACK_EVERY = 6
+LARGEST, BEST_SIZE = "Jax 64 × 16", "Jax 16 × 16"
+HMMS = {
+    LARGEST: JAX,
+    f"{LARGEST}, 50 ms hop": JAX.model_copy(update={"hop_ms": 50}),
+    f"{LARGEST}, for the telephone": JAX.model_copy(update={"channel": "telephone"}),
+    BEST_SIZE: JAX.model_copy(update={"states": 16}),
     "Baum-Welch 64 × 16": PAPER,
-    "Jax 64 × 16, 50 ms hop": JAX.model_copy(update={"hop_ms": 50}),
-    "Jax 64 × 16, telephone": JAX.model_copy(update={"channel": "telephone"}),
 }
-KEYS = ("envelope_lsd_db", "audio_lsd_db", "speech_lsd_db", "telephone_lsd_db", "hiss_percent", "pesq_wb")
+HEADINGS = {
+    "envelope_lsd_db": "Envelope",
+    "audio_lsd_db": "Audio",
+    "speech_lsd_db": "No pauses",
+    "telephone_lsd_db": "By telephone",
+    "hiss_percent": "Hiss (%)",
+    "pesq_wb": "Wide-band PESQ",
+}
+# LSDs are averaged as squares, which gives that of all the frames at once.
+POWERS = np.array([2 if key.endswith("lsd_db") else 1 for key in HEADINGS])
 
-data_of = cache(open_data)
+
+def study():
+    with copy_of(lab()) as project, threadpool_limits(1):
+        scores = sorilab.study(project, "bandwidth-extension", size="full").scores
+    scores = [score for score in scores if score.measure == paper.LSD]
+    means_db = []
+    for cell in map(paper.Cell._make, paper.GRID):
+        rows = {row.system: row for row in summarise(scores, versus=cell.name("jax"))}
+        jax, proposed = (rows[cell.name(training)] for training in paper.COMPARED)
+        means_db.append((jax.mean, proposed.mean))
+        between = rows.get(cell.name("in-between"))
+        yield {
+            "States × mixtures": str(cell),
+            "Jax": f"{jax.mean:.2f}",
+            "In-between": f"{between.mean:.2f}" if between else "",
+            "Baum-Welch": f"{proposed.mean:.2f}",
+            "Baum-Welch's gain": with_interval(-proposed.difference, -proposed.difference_low, 2),
+        }
+    jax_db, proposed_db = np.mean(means_db, axis=0)
+    yield {
+        "States × mixtures": "Mean",
+        "Jax": f"{jax_db:.2f}",
+        "Baum-Welch": f"{proposed_db:.2f}",
+        "Baum-Welch's gain": f"{jax_db - proposed_db:+.2f}",
+        "Goal": goal(jax_db - proposed_db, at_least=0.5),
+    }
+
+
+def distortion():
+    english, korean = (speakers_in(data() / "speech" / folder) for folder in ("test", "korean"))
+    pooled, by_speaker = {}, {}
+    with threadpool_limits(1):
+        engines = {name: trained(settings) for name, settings in HMMS.items()} | {"`extend`": built_in()}
+        for name, engine in engines.items():
+            pooled[name] = pooled_scores(engine, english)
+            by_speaker[name] = np.array([pooled_scores(engine, [clips]) for clips in english])
+            yield {
+                "Model": name,
+                **{heading: f"{x:.2f}" for heading, x in zip(HEADINGS.values(), pooled[name], strict=True)},
+                "Korean, audio": f"{pooled_scores(engine, korean)[1]:.2f}",
+            }
+    for jax in (LARGEST, BEST_SIZE):
+        gains_db = (pooled[jax] - pooled["`extend`"])[:2]
+        margins_db = stats.sem(by_speaker[jax] - by_speaker["`extend`"]) * stats.t.ppf(
+            0.975, len(english) - 1
+        )
+        yield {
+            "Model": f"`extend`'s gain on {jax}",
+            "Envelope": f"{gains_db[0]:.2f} ± {margins_db[0]:.2f}",
+            "Audio": f"{gains_db[1]:.2f} ± {margins_db[1]:.2f}",
+            "Goal": goal(gains_db.min(), at_least=2),
+        }
+
+
+def speed():
+    with threadpool_limits(1):
+        model, sequences = utterances(TIMIT_FRAMES)
+        few = sequences[: PEER_FRAMES // UTTERANCE_FRAMES + 1]
+        [ours_s] = best_of(3, lambda: cpu_s(baum_welch, model, few, PAPER.variance_floor))
+        for way in ("log", "scaling"):
+            work = f"A Baum-Welch iteration, 64 × 16, {PEER_FRAMES:,} frames"
+            yield versus(work, ours_s, f"hmmlearn, `{way}`", peer_s(model, few, way), at_least=30)
+        for frames in (TIMIT_FRAMES // 10, TIMIT_FRAMES):
+            tracemalloc.start()
+            seconds = cpu_s(baum_welch, model, sequences[: frames // UTTERANCE_FRAMES], PAPER.variance_floor)
+            peak_mb = tracemalloc.get_traced_memory()[1] / 1e6
+            tracemalloc.stop()
+            yield alone(f"The same on {frames:,} frames", seconds, "s")
+            yield alone("Its memory, beside the frames", peak_mb, "MB")
+        wide = np.concatenate(
+            [clip.voice(16_000) for clips in speakers_in(data() / "speech/test") for clip in clips]
+        )
+        for name, engine in (("`extend`", built_in()), ("the HMM", trained(JAX))):
+            for seconds in (3, 480):
+                narrow = Sound(received(wide[: 16_000 * seconds], 16_000, "telephone"), 8000)
+                times = seconds / cpu_s(processed, engine, narrow, 16_000)
+                yield alone(f"Applying {name} to {seconds} s, against real time", times, "×", at_least=100)
 
 
 @cache
-def trained(speech, settings):
-    return Extender(settings, Extender.train(settings, data_of(speech / "train"), Run()).weights)
+def speech():
+    return open_speech(data(), HELD_BACK_EVERY)
 
 
-def timed(work, *arguments):
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
+@cache
+def trained(settings):
+    return Extender(settings, Extender.train(settings, speech(), Run()).weights)
 
 
-def utterances(speech, frames):
-    """Jax's model, and real frames in its units, repeated if need be."""
-    estimator = HmmEstimator.from_arrays(trained(speech, JAX).weights)
-    wides = (clip.voice(16_000) for clip in data_of(speech / "train").train.speech[: frames // 1000])
-    pairs = (Pair.of(wide, received(wide, 16_000, "narrow-band")) for wide in wides)
-    z = (
-        np.concatenate([np.hstack([mfccs(low), y]) for low, y in pairs]) - estimator.centre
-    ) / estimator.spread
-    return estimator.model, np.array_split(np.resize(z, (frames, z.shape[1])), frames // UTTERANCE_FRAMES)
+def built_in():
+    return sorilab.open_model(None, "extend").engine
 
 
-def iteration(speech):
-    model, sequences = utterances(speech, PEER_FRAMES)
-    ours, ours_s = timed(baum_welch, model, sequences, PAPER.variance_floor)
-    for implementation in ("log", "scaling"):
-        peer = peer_of(model, implementation=implementation)
-        # Its `fit` runs k-means even when it is given the parameters, which is no part of an iteration.
-        peer._init = lambda *_: None
-        peer.n_features = sequences[0].shape[1]
-        peer._init_covar_priors()
-        peer._fix_priors_shape()
-        _, peer_s = timed(peer.fit, np.concatenate(sequences).astype(float), list(map(len, sequences)))
-        print(
-            f"64 × 16, {PEER_FRAMES:,} frames: hmmlearn ({implementation}) {peer_s:.2f} s, "
-            f"ours {ours_s:.3f} s, {peer_s / ours_s:.0f}x; "
-            f"ln P {peer.monitor_.history[0] / PEER_FRAMES:.5f} and {ours.log_likelihood:.5f}"
-        )
-
-
-def memory(speech):
-    model, sequences = utterances(speech, TIMIT_FRAMES)
-    for part in (sequences[: len(sequences) // 10], sequences):
-        tracemalloc.start()
-        _, seconds = timed(baum_welch, model, part, PAPER.variance_floor)
-        peak_mb, own_mb = tracemalloc.get_traced_memory()[1] / 1e6, sum(one.nbytes for one in part) / 1e6
-        tracemalloc.stop()
-        print(f"{sum(map(len, part)):9,} frames ({own_mb:.0f} MB): {seconds:.1f} s, {peak_mb:.0f} MB more")
-
-
+@cache
 def scores(engine, clip):
     clean = clip.sound
     given = Sound(received(*clean, "narrow-band"), 8000)
     output = engine.apply(given)
     pesq = measure(clean.samples, output.audio.samples[: len(clean.samples)], 16_000, ["pesq_wb"]).values
     found = engine.measure(Example(clip, given, clean), output) | pesq
-    return [found.get(key, np.nan) for key in KEYS]
+    return np.array([found.get(key, np.nan) for key in HEADINGS])
 
 
-def distortion(speech):
-    """LSDs are over all frames of a folder. Differences from Jax are by speaker, with 95 % intervals."""
-    engines = {name: trained(speech, settings) for name, settings in SYSTEMS.items()}
-    engines["extend"] = sorilab.open_model(None, "extend").engine
-    powers = np.array([2 if key.endswith("lsd_db") else 1 for key in KEYS])
-    for folder in filter(Path.exists, (speech / "test", speech / "korean")):
-        speakers, first = speakers_in(folder), None
-        seconds = [[clip.seconds for clip in clips] for clips in speakers]
-        print(f"{folder.name:24}", *(f"{key:>17}" for key in KEYS))
-        for name, engine in engines.items():
-            raised = [np.array([scores(engine, clip) for clip in clips]) ** powers for clips in speakers]
-            own = np.array(
-                [np.average(one, 0, weights) for one, weights in zip(raised, seconds, strict=True)]
-            )
-            print(
-                f"{name:24}",
-                *(f"{x:17.2f}" for x in np.average(own, 0, list(map(sum, seconds))) ** (1 / powers)),
-            )
-            if first is None:
-                first = own ** (1 / powers)
-                continue
-            changes = own ** (1 / powers) - first
-            margins = stats.sem(changes) * stats.t.ppf(0.975, len(changes) - 1)
-            print(
-                f"{'':24}",
-                *(f"{x:+10.2f} ± {y:4.2f}" for x, y in zip(changes.mean(axis=0), margins, strict=True)),
-            )
+def pooled_scores(engine, speakers):
+    clips = [clip for own in speakers for clip in own]
+    raised = [scores(engine, clip) ** POWERS for clip in clips]
+    return np.average(raised, 0, [clip.seconds for clip in clips]) ** (1 / POWERS)
 
 
-def applying(speech):
-    wide = np.concatenate([clip.voice(16_000) for clips in speakers_in(speech / "test") for clip in clips])
-    engines = {"extend": sorilab.open_model(None, "extend").engine, "HMM 64 × 16": trained(speech, JAX)}
-    for name, engine in engines.items():
-        for seconds in (3, len(wide) // 16_000):
-            narrow = Sound(received(wide[: 16_000 * seconds], 16_000, "telephone"), 8000)
-            print(
-                f"{name}, {seconds} s: {seconds / timed(processed, engine, narrow, 16_000)[1]:.0f}x real time"
-            )
+def utterances(frames):
+    """Jax's model, and real frames in its units, repeated if need be."""
+    model, centre, spread, _ = HmmEstimator.from_arrays(trained(JAX).weights)
+    z = np.concatenate(
+        [joint_vectors(clip.voice(16_000), "narrow-band", 1) for clip in speech().train.speech]
+    )
+    repeated = np.resize((z - centre) / spread, (frames, z.shape[1]))
+    return model, np.array_split(repeated, frames // UTTERANCE_FRAMES)
 
 
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (iteration, memory, distortion, applying)}
-    with threadpool_limits(1):
-        for name in sys.argv[2:] or parts:
-            parts[name](Path(sys.argv[1]))
+def peer_s(model, sequences, implementation):
+    peer = peer_of(model, implementation=implementation)
+    # Its `fit` runs k-means even when it is given the parameters, which is no part of an iteration.
+    peer._init = lambda *_: None
+    peer.n_features = sequences[0].shape[1]
+    peer._init_covar_priors()
+    peer._fix_priors_shape()
+    return cpu_s(peer.fit, np.concatenate(sequences).astype(float), list(map(len, sequences)))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from sorilab.dsp import lpc
+from sorilab.dsp.levels import decibels
 from sorilab.dsp.mel import mel_bands
 from sorilab.dsp.stft import Stft, power
 from sorilab.dsp.telephone import NARROW_HZ, TELEPHONE_BAND_HZ
@@ -41,9 +42,9 @@ def density(stft: Stft, spectra: NDArray[np.complex64]) -> Floats:
     return scaled
 
 
-def decibels(powers: NDArray[np.floating]) -> Floats:
-    levels: Floats = 10 * np.log10(np.asarray(powers, np.float32) + np.float32(FLOOR))
-    return levels
+def density_db(densities: NDArray[np.floating]) -> Floats:
+    """Levels with rounding noise added, so that digital silence reads like the quietest 16-bit sound."""
+    return decibels(densities + FLOOR).astype(np.float32)
 
 
 def band_prediction(densities: Floats) -> lpc.Prediction:
@@ -68,7 +69,7 @@ class LowBand:
 
     def mel_db(self, bands: int) -> Floats:
         """(frames, bands) levels."""
-        return decibels(self.densities @ mel_bands(NARROW_STFT.frequencies_hz(NARROW_HZ), bands))
+        return density_db(self.densities @ mel_bands(NARROW_STFT.frequencies_hz(NARROW_HZ), bands))
 
 
 def high_prediction(wide: Floats) -> lpc.Prediction:
@@ -84,16 +85,16 @@ def high_vectors(high: lpc.Prediction, low: LowBand) -> Floats:
     return np.column_stack([gains_db, CEPSTRUM_DB * lpc.cepstra(filters, ORDER)]).astype(np.float32)
 
 
-def estimated_prediction(vectors: Floats, residual_db: Floats) -> lpc.Prediction:
-    """The stable filters and the residual powers that high-band vectors stand for."""
-    filters = lpc.from_cepstra(vectors[:, 1:] / CEPSTRUM_DB, ORDER).filters
-    return lpc.Prediction(filters, 10 ** ((vectors[:, 0].astype(np.float64) + residual_db) / 10))
-
-
 def envelopes_db(high: lpc.Prediction) -> Floats:
     """(frames, 81) 20 log10(σ / |A|) at the wide transform's bins from 4 to 8 kHz."""
     shapes_db = lpc.envelopes_db(high.filters, np.linspace(0, 0.5, HIGH_BINS))
     return np.asarray(shapes_db + 10 * np.log10(high.residual_power)[:, None], np.float32)
+
+
+def estimated_envelopes_db(vectors: Floats, residual_db: Floats) -> Floats:
+    """(frames, 81) the envelopes of the stable filters and the gains that high-band vectors stand for."""
+    filters = lpc.from_cepstra(vectors[:, 1:] / CEPSTRUM_DB, ORDER).filters
+    return envelopes_db(lpc.Prediction(filters, 10 ** ((vectors[:, 0].astype(float) + residual_db) / 10)))
 
 
 def true_envelopes_db(wide: Floats) -> Floats:

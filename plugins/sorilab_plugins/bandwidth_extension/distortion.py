@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sorilab_plugins.bandwidth_extension.bands import WIDE_STFT, Floats, decibels, density
+from sorilab_plugins.bandwidth_extension.bands import WIDE_STFT, Floats, density, density_db
 
 HISS_DB = 10.0
 SPEECH_RANGE_DB = 25.0
@@ -22,6 +22,6 @@ def hiss_percent(errors_db: Floats) -> float:
 
 def speech_frames(original: Floats) -> NDArray[np.bool_]:
     """The frames within 25 dB of the loud ones. It needs no labels, so every corpus is scored alike."""
-    levels_db = decibels(density(WIDE_STFT, WIDE_STFT.forward(original)).mean(axis=1))
+    levels_db = density_db(density(WIDE_STFT, WIDE_STFT.forward(original)).mean(axis=1))
     loud: NDArray[np.bool_] = levels_db >= np.percentile(levels_db, 95) - SPEECH_RANGE_DB
     return loud

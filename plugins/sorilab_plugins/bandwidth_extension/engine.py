@@ -14,8 +14,7 @@ from sorilab_plugins.bandwidth_extension.bands import (
     WIDE_HZ,
     Floats,
     LowBand,
-    envelopes_db,
-    estimated_prediction,
+    estimated_envelopes_db,
     true_envelopes_db,
 )
 from sorilab_plugins.bandwidth_extension.distortion import hiss_percent, rms_db, speech_frames
@@ -52,7 +51,7 @@ class Extender(Engine[ExtensionSettings]):
         wanted_db = np.zeros((0, HIGH_BINS), np.float32)
         if len(wide):
             low = LowBand(wide[::2])
-            wanted_db = envelopes_db(estimated_prediction(self._vectors(low), low.residual_db))
+            wanted_db = self._envelopes_db(low)
             wide = wide + missing_band(low, wanted_db, len(wide))
         length = round(len(sound.samples) * WIDE_HZ / sound.rate_hz)
         return Output(audio=Sound(wide[:length], WIDE_HZ), features=wanted_db)
@@ -75,7 +74,7 @@ class Extender(Engine[ExtensionSettings]):
 
     def explain(self, example: Example) -> Sequence[Figure]:
         low = LowBand(at_wide_rate(example.given)[::2])
-        estimated_db = envelopes_db(estimated_prediction(self._vectors(low), low.residual_db))
+        estimated_db = self._envelopes_db(low)
         true_db = true_envelopes_db(example.clean.at(WIDE_HZ))[: len(estimated_db)]
         figures = envelope_figures(low, true_db, estimated_db)
         if self.settings.estimator != "network":
@@ -86,7 +85,9 @@ class Extender(Engine[ExtensionSettings]):
             figures.append(states_figure(alphas, gains, len(true_db) / FRAMES_PER_S))
         return figures
 
-    def _vectors(self, low: LowBand) -> Floats:
+    def _envelopes_db(self, low: LowBand) -> Floats:
         if self.settings.estimator == "network":
-            return network.estimate(network.features(low), self.weights)
-        return HmmEstimator.from_arrays(self.weights).estimates([mfccs(low)])[0][0]
+            vectors = network.estimate(network.features(low), self.weights)
+        else:
+            [(vectors, _)] = HmmEstimator.from_arrays(self.weights).estimates([mfccs(low)])
+        return estimated_envelopes_db(vectors, low.residual_db)

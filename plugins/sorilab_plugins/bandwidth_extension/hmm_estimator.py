@@ -7,9 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
+from sorilab.dsp.telephone import Channel, received
 from sorilab.training.contract import Arrays
-from sorilab_plugins.bandwidth_extension.bands import Floats, LowBand, decibels
+from sorilab_plugins.bandwidth_extension.bands import WIDE_HZ, Floats, LowBand, density_db
 from sorilab_plugins.bandwidth_extension.hmm import Hmm, Mixtures, estimates
+from sorilab_plugins.bandwidth_extension.material import Pair
 
 MFCCS, MEL_BANDS = 10, 24
 PEAK_FRAMES = 300
@@ -21,10 +23,16 @@ def mfccs(low: LowBand) -> Floats:
     The energy is against the loudest frame of the last 3 s, so the level of the input does not matter.
     """
     values: Floats = fft.dct(low.mel_db(MEL_BANDS), norm="ortho")[:, :MFCCS].copy()
-    energies_db = decibels(low.densities.mean(axis=1))
+    energies_db = density_db(low.densities.mean(axis=1))
     recent_db = sliding_window_view(np.pad(energies_db, (PEAK_FRAMES, 0), mode="edge"), PEAK_FRAMES + 1)
     values[:, 0] = energies_db - recent_db.max(axis=1)
     return values
+
+
+def joint_vectors(speech: Floats, channel: Channel, step: int) -> Floats:
+    """(steps, 21) z = [x, y] of speech at 16 kHz, with x from what the channel delivers of it."""
+    low, vectors = Pair.of(speech, received(speech, WIDE_HZ, channel))
+    return np.hstack([mfccs(low)[::step], vectors[::step]])
 
 
 class HmmEstimator(NamedTuple):

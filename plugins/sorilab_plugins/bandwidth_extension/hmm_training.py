@@ -7,12 +7,11 @@ from functools import partial
 import numpy as np
 
 from sorilab.dsp.codebooks import lbg, nearest
-from sorilab.dsp.telephone import Channel, received
 from sorilab.training.contract import Run, Trained
 from sorilab.training.data import Data, Side
 from sorilab_plugins.bandwidth_extension.bands import WIDE_HZ, Floats
-from sorilab_plugins.bandwidth_extension.hmm_estimator import MFCCS, HmmEstimator, mfccs
-from sorilab_plugins.bandwidth_extension.material import Pair, Validation, wide_band_speech
+from sorilab_plugins.bandwidth_extension.hmm_estimator import MFCCS, HmmEstimator, joint_vectors, mfccs
+from sorilab_plugins.bandwidth_extension.material import Validation, wide_band_speech
 from sorilab_plugins.bandwidth_extension.plots import hmm_figures
 from sorilab_plugins.bandwidth_extension.reestimation import (
     Iteration,
@@ -86,7 +85,7 @@ def hmm_training_s(settings: ExtensionSettings, speech_s: float) -> float:
     """Scaled from the time that the analysis and one iteration take on a minute of noise."""
     wide = np.random.default_rng(0).standard_normal(TIMED_S * WIDE_HZ, np.float32)
     started_s = time.perf_counter()
-    z = _joined(wide, "narrow-band", settings.step)
+    z = joint_vectors(wide, "narrow-band", settings.step)
     analysis_s = time.perf_counter() - started_s
     sequences = np.array_split(z / z.std(axis=0), 10)
     labels = [np.arange(len(one)) % settings.states for one in sequences]
@@ -103,12 +102,6 @@ def hmm_training_s(settings: ExtensionSettings, speech_s: float) -> float:
     )
 
 
-def _joined(speech: Floats, channel: Channel, step: int) -> Floats:
-    """(steps, 21) z = [x, y]."""
-    low, vectors = Pair.of(speech, received(speech, WIDE_HZ, channel))
-    return np.hstack([mfccs(low)[::step], vectors[::step]])
-
-
 def _check_start(settings: ExtensionSettings, run: Run) -> None:
     if run.start_from and settings.estimator == "jax":
         raise SorilabError("Jax's training cannot start from a model. Choose baum-welch to fine-tune one.")
@@ -121,7 +114,7 @@ def _sequences(settings: ExtensionSettings, side: Side, run: Run) -> list[Floats
     sequences, frames, needed = [], 0, FRAMES_A_GAUSSIAN * settings.gaussians
     for speech in wide_band_speech(side.in_turns(), "training", run.progress.part(0.02, 0.2)):
         for channel in settings.channels:
-            sequences.append(_joined(speech, channel, settings.step))
+            sequences.append(joint_vectors(speech, channel, settings.step))
             frames += len(sequences[-1])
         late = run.spent() > READING_BUDGET and not run.resumed
         if frames >= max(needed, 0 if late else settings.most_frames):

@@ -13,8 +13,7 @@ from sorilab_plugins.bandwidth_extension.bands import (
     WIDE_HZ,
     Floats,
     LowBand,
-    envelopes_db,
-    estimated_prediction,
+    estimated_envelopes_db,
     high_prediction,
     high_vectors,
     true_envelopes_db,
@@ -68,6 +67,4 @@ class Validation:
     def lsd_db(self, vectors: Sequence[Floats]) -> float:
         """The RMS LSD of estimates for `lows`."""
         residual_db = np.concatenate([low.residual_db for low in self.lows])
-        return rms_db(
-            envelopes_db(estimated_prediction(np.concatenate(vectors), residual_db)) - self._true_db
-        )
+        return rms_db(estimated_envelopes_db(np.concatenate(vectors), residual_db) - self._true_db)

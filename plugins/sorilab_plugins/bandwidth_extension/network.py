@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from sorilab_plugins.bandwidth_extension.bands import HIGH_VALUES, NARROW_STFT, Floats, LowBand, decibels
+from sorilab_plugins.bandwidth_extension.bands import HIGH_VALUES, NARROW_STFT, Floats, LowBand, density_db
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -39,7 +39,7 @@ def features(low: LowBand) -> tuple[Floats, Floats]:
     speech = levels_db >= np.sort(levels_db)[-PEAK_FRAMES:][0] - SPEECH_RANGE_DB
     sounding = speech | low.densities.any(axis=1)
     loud_db = np.percentile(levels_db[speech], 80)
-    bins_db = np.maximum(decibels(low.densities) - levels_db[:, None], -RANGE_DB / 2)
+    bins_db = np.maximum(density_db(low.densities) - levels_db[:, None], -RANGE_DB / 2)
     level_db = np.maximum(levels_db - loud_db, -RANGE_DB)
     above_noise_db = level_db - np.percentile(level_db[sounding], 10)
     bands_db = np.maximum(low.mel_db(SUMMARY_BANDS) - loud_db, -RANGE_DB)

@@ -6,12 +6,10 @@ from numpy.typing import NDArray
 from sorilab.dsp.telephone import NARROW_HZ
 from sorilab.labelling.tiers import FRAMES_PER_S
 from sorilab.training.contract import Curve, Figure, Picture
-from sorilab_plugins.bandwidth_extension.bands import JOIN_HZ, Floats, LowBand, decibels
+from sorilab_plugins.bandwidth_extension.bands import JOIN_HZ, Floats, LowBand, density_db
 from sorilab_plugins.bandwidth_extension.settings import ExtensionSettings
 
 Values = NDArray[np.floating]
-
-LSD_LABEL = "Validation LSD (dB)"
 
 
 def hmm_figures(
@@ -27,7 +25,7 @@ def hmm_figures(
             "ln P of a training frame",
             [Curve("", np.arange(float(len(likelihoods))), likelihoods)],
         ),
-        Figure("Distortion", "Iteration", LSD_LABEL, [Curve("", *lsds_db.T)]),
+        Figure("Distortion", "Iteration", "Validation LSD (dB)", [Curve("", *lsds_db.T)]),
         Figure("State occupancy", "State, by rank", "Training frames (%)", [shares]),
     ]
 
@@ -47,7 +45,7 @@ def envelope_figures(low: LowBand, true_db: Floats, estimated_db: Floats) -> lis
     frequencies_khz = np.linspace(JOIN_HZ, NARROW_HZ, true_db.shape[1]) / 1000
     frames = {
         "Fricative": true_db.mean(axis=1).argmax(),
-        "Vowel": decibels(low.densities.mean(axis=1)).argmax(),
+        "Vowel": density_db(low.densities.mean(axis=1)).argmax(),
     }
     sides = {"true": true_db, "estimated": estimated_db}
     envelopes = [

@@ -12,8 +12,8 @@ from sorilab_plugins.bandwidth_extension.bands import (
     Floats,
     LowBand,
     bins,
-    decibels,
     density,
+    density_db,
 )
 from sorilab_projects.errors import SorilabError
 
@@ -28,7 +28,7 @@ def at_wide_rate(sound: Sound) -> Floats:
     """The same narrow-band sound at 16 kHz, with an even length. Every second sample is that at 8 kHz."""
     if sound.rate_hz < NARROW_HZ:
         raise SorilabError(
-            f"Bandwidth extension needs sound sampled at 8,000 Hz, and this has {sound.rate_hz:,}."
+            f"Bandwidth extension needs sound sampled at 8,000 Hz or more, and this has {sound.rate_hz:,}."
         )
     length = 2 * -(-len(sound.samples) * NARROW_HZ // sound.rate_hz)
     if sound.rate_hz == NARROW_HZ:
@@ -57,8 +57,8 @@ def is_wide_band(wide: Floats) -> bool:
     return high > max(low * 10 ** (WIDE_BAND_DB / 10), ABOVE_DITHER)
 
 
-def band_limit_db(low: LowBand) -> float:
-    """How far the two ends of the band lie under their neighbours, added up. The telephone cuts both.
+def is_telephone(low: LowBand) -> bool:
+    """Whether the two ends of the band, taken together, lie far under their neighbours.
 
     One end alone would not do: some voices dip by 20 dB at 3.8 kHz, and a child's has nothing at 150 Hz.
     G.711 fills the stop bands with noise that follows each frame's level, so only those frames count that
@@ -66,10 +66,10 @@ def band_limit_db(low: LowBand) -> float:
     """
 
     def level_db(band: slice) -> Floats:
-        return decibels(low.densities[:, band].mean(axis=1))
+        return density_db(low.densities[:, band].mean(axis=1))
 
     def fall_db(inner: slice, end: slice) -> float:
         merits = 2 * level_db(inner) - level_db(slice(None))
         return float(np.median((level_db(inner) - level_db(end))[merits >= np.percentile(merits, 80)]))
 
-    return fall_db(TOP_OF_LOW, UPPER_END) + max(fall_db(FIRST_FORMANT, LOWER_END), 0)
+    return fall_db(TOP_OF_LOW, UPPER_END) + max(fall_db(FIRST_FORMANT, LOWER_END), 0) > TELEPHONE_DB

@@ -29,7 +29,7 @@ class ExtensionSettings(Settings):
         default=16, ge=1, le=128, title="HMM mixtures", description="Gaussians in each state of the HMM."
     )
     iterations: int = Field(
-        default=30,
+        default=90,
         ge=1,
         le=10_000,
         title="HMM iterations",

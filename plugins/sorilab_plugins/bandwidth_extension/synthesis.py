@@ -11,9 +11,9 @@ from sorilab_plugins.bandwidth_extension.bands import (
     Floats,
     LowBand,
     bins,
-    decibels,
+    density_db,
 )
-from sorilab_plugins.bandwidth_extension.reception import TELEPHONE_DB, TOP_OF_LOW, band_limit_db
+from sorilab_plugins.bandwidth_extension.reception import TOP_OF_LOW, is_telephone
 
 # Every channel passes it, and 2 kHz is a whole number of turns in a hop, so the copies' phases run on.
 SOURCE = bins(1300, 3250)
@@ -30,7 +30,7 @@ def missing_band(low: LowBand, wanted_db: Floats, length: int) -> Floats:
     excitation = _translated(low.spectra)
     densities = np.zeros(excitation.shape, np.float32)
     densities[:, HIGH] = _bounded(wanted_db, low)
-    if band_limit_db(low) > TELEPHONE_DB:
+    if is_telephone(low):
         densities[:, GAP] = _gap(low, densities[:, HIGH.start, None])
     return WIDE_STFT.inverse(excitation * np.sqrt(UNIT_POWER * densities), length)
 
@@ -55,7 +55,7 @@ def _bounded(wanted_db: Floats, low: LowBand) -> Floats:
 
 def _gap(low: LowBand, above: Floats) -> Floats:
     """What 3.5 to 4 kHz lacks of a straight line in decibels from the received band to the estimated one."""
-    below = 10 ** (decibels(low.densities[:, TOP_OF_LOW]).mean(axis=1, keepdims=True) / 10)
+    below = 10 ** (density_db(low.densities[:, TOP_OF_LOW]).mean(axis=1, keepdims=True) / 10)
     centre = (TOP_OF_LOW.start + TOP_OF_LOW.stop) / 2
     across = (np.arange(GAP.start, GAP.stop, dtype=np.float32) - centre) / (HIGH.start - centre)
     lacking: Floats = np.maximum(below ** (1 - across) * above**across - low.densities[:, GAP], 0)

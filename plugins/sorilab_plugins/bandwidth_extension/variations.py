@@ -17,7 +17,7 @@ SPEEDS = (0.95, 1.1)
 # How far the response may wander from one knot to the next. Little of the last step can be heard below it.
 COLOUR_DB = np.array([0, 3, 2, 1.5, 1.5, 1.5, 0.5])
 STANDARD_SHARE, CODED_SHARE = 0.4, 0.7
-SHORT_SHARE, SHORT_S = 0.15, (2, 5)
+SHORT_SHARE, SHORT_S = 0.15, (2.5, 5)
 NOISY_SHARE, SNRS_DB = 0.2, (10, 50)
 LEVELS_DBOV = (-40, -18)
 KNOTS_HZ = (0, 150, 400, 1000, 2000, 4000, 8000)

@@ -56,7 +56,7 @@ def test_white_noise_has_a_flat_envelope_at_its_level_and_a_gain_ratio_of_one():
 
 def test_the_lsd_is_the_papers_integral_and_the_distance_between_vectors():
     vectors = np.float32([[0, *[0] * 10], [3, 4, *[0] * 9]])
-    flat_db, tilted_db = bands.envelopes_db(bands.estimated_prediction(vectors, np.zeros(2)))
+    flat_db, tilted_db = bands.estimated_envelopes_db(vectors, np.zeros(2))
     np.testing.assert_allclose(tilted_db, 3 + 4 * np.sqrt(2) * np.cos(np.linspace(0, np.pi, 81)), atol=1e-3)
     assert rms_db((tilted_db - flat_db)[None]) == pytest.approx(5, abs=1e-3)
 

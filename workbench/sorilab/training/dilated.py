@@ -19,9 +19,11 @@ Array = TypeVar("Array", Floats, "Tensor")
 _TAPS = ("before", "now", "after")
 
 
-def through_blocks(layer: Array, dilations: Sequence[int], weights: Mapping[str, Array]) -> Array:
-    """(frames, ..., channels), shorter at each end by the sum of the dilations."""
-    for block, reach in enumerate(dilations):
+def through_blocks(
+    layer: Array, dilations: Sequence[int], weights: Mapping[str, Array], first: int = 0
+) -> Array:
+    """(frames, ..., channels), shorter at each end by the sum of the dilations. Blocks count from `first`."""
+    for block, reach in enumerate(dilations, first):
         before, now, after, bias, out = (weights[f"{block}.{name}"] for name in (*_TAPS, "bias", "out"))
         centre = layer[reach:-reach]
         mixed = layer[: -2 * reach] @ before + centre @ now + layer[2 * reach :] @ after + bias
