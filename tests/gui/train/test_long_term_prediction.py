@@ -1,6 +1,6 @@
 from tests.gui.driving import PATIENCE_MS, click, click_row, type_into, wait_for_work
 from tests.gui.listen.driving import build
-from tests.gui.train.test_screen import open_tab, show, states
+from tests.gui.train.test_screen import drawn, open_tab, show, states
 from tests.training.corpus import add_takes
 
 
@@ -15,12 +15,12 @@ def test_a_coder_is_trained_explained_and_sent_to_a_listening_test(qtbot, window
     click(screen, "Train")
     qtbot.waitUntil(lambda: states(screen).get("ltp") == "trained", timeout=PATIENCE_MS)
     click_row(screen.list.table, 0)
-    titles = [plot.figure.title.removesuffix(" (simulated)") for plot in screen.curves.plots]
+    titles = [plot.figure.title.removesuffix(" (simulated)") for plot in drawn(qtbot, screen.curves)]
     assert titles == ["Learning", "Sensitivities", "Closed loop"]
 
     open_tab(screen, 1)
     wait_for_work(qtbot, window)
-    curves = screen.example.figures.plots[0].figure.curves
+    curves = drawn(qtbot, screen.example.figures)[0].figure.curves
     assert [curve.name for curve in curves] == ["Speech", "LPC residual", "Final residual"]
 
     click(screen, "Listening test…")

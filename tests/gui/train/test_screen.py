@@ -41,6 +41,11 @@ def open_tab(screen, place):
     QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(place).center())
 
 
+def drawn(qtbot, figures):
+    qtbot.waitUntil(lambda: figures.complete)
+    return figures.plots
+
+
 def states(screen):
     return {entry.record.name: entry.state.partition(",")[0] for entry in screen.list.table.rows}
 
@@ -99,21 +104,21 @@ def test_runs_queue_and_a_model_is_drawn_heard_measured_and_compared(qtbot, wind
     assert [curve.name for curve in live_figures(job.points)[0].curves] == ["SVM", "Gaussian model"]
 
     click_row(screen.list.table, 0)
-    assert [plot.figure.title for plot in screen.curves.plots] == [
+    assert [plot.figure.title for plot in drawn(qtbot, screen.curves)] == [
         "Learning curve (simulated)",
         "Calibration (simulated)",
         "ROC (simulated)",
     ]
 
     def curve_is_painted():
-        image, colour = screen.curves.plots[2].grab().toImage(), QColor(theme().series[0]).rgb()
+        image, colour = drawn(qtbot, screen.curves)[2].grab().toImage(), QColor(theme().series[0]).rgb()
         return (np.frombuffer(image.constBits(), np.uint32) == colour).sum() > 50
 
     qtbot.waitUntil(curve_is_painted)
     open_tab(screen, 1)
     wait_for_work(qtbot, window)
     assert list(screen.example.shown.sounds) == ["Clean", "Input", "Output"]
-    assert screen.example.figures.plots[0].figure.title == "Speech absence (simulated)"
+    assert drawn(qtbot, screen.example.figures)[0].figure.title == "Speech absence (simulated)"
 
     open_tab(screen, 3)
     click_row(screen.list.table, 3, Qt.KeyboardModifier.ControlModifier)
@@ -161,7 +166,7 @@ def test_a_study_shows_its_verdicts_and_figures(qtbot, window, trained):
     wait_for_work(qtbot, window)
     assert [line["Verdict"] for line in screen.results.table.rows][1:] == ["not tested"] * 2
     screen.results.parts.setCurrentText("Figures")
-    assert len(screen.results.figures.plots) == 3
+    assert len(drawn(qtbot, screen.results.figures)) == 3
     assert find_button(screen, "Build its MOS test")
 
 
@@ -182,7 +187,7 @@ def test_an_outside_plugin_gets_its_panel_and_trains(qtbot, window, trained, out
     type_into(screen.setup.settings.editors["mixtures"], "3")
     click(screen, "Train")
     qtbot.waitUntil(lambda: states(screen).get("fixed-wiener") == "trained", timeout=PATIENCE_MS)
-    assert [plot.figure.title for plot in screen.curves.plots] == ["The filter (simulated)"]
+    assert [plot.figure.title for plot in drawn(qtbot, screen.curves)] == ["The filter (simulated)"]
 
 
 def test_a_long_title_leaves_the_curves_inside_a_narrow_plot(qtbot):

@@ -107,7 +107,10 @@ def apply_theme(name: str) -> None:
     if chosen is theme() and application.styleSheet():
         return
     themes().current = chosen
-    if not application.styleSheet():
+    if application.styleSheet():
+        # Replacing a sheet restyles each widget once for each of its ancestors. A first sheet does it once.
+        application.setStyleSheet("")
+    else:
         application.setStyle("Fusion")
     application.setPalette(_palette(chosen))
     folder = Path(str(files("sorilab_resources") / "themes"))

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QVBoxLayout, QWidget
 
 from sorilab.gui.widgets.buttons import Button
-from sorilab.gui.widgets.layout import row
+from sorilab.gui.widgets.layout import pane, row
 from sorilab.gui.widgets.text import label
 from sorilab.training.jobs import Job
 from sorilab.wording import duration
@@ -34,8 +34,7 @@ class JobLine(QWidget):
         self.bar.setFixedWidth(240)
         self.cancel = Button("Cancel", job.cancel)
         self.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(line := row(label(title), (self.message, 1), self.left, self.bar, self.cancel))
-        line.setContentsMargins(0, 0, 0, 0)
+        pane(row(label(title), (self.message, 1), self.left, self.bar, self.cancel), self)
         self.follow()
 
     def follow(self) -> None:

@@ -68,7 +68,6 @@ class Builder(QWidget):
         self.cancel = Button("Cancel", partial(self.ended.emit, ""))
         self.build = Button("Build the test", self._build, key="Ctrl+Return", icon="check", primary=True)
         self.material.mixtures.clicked.connect(self._export_mixtures)
-        self._noise_reader.ask(partial(noise_choices, workspace.project), self.material.noises.offer)
         self._lay_out()
         self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
         self._settle.timeout.connect(self._ask)
@@ -79,6 +78,7 @@ class Builder(QWidget):
         ):
             signal.connect(self.update_outline)
         self.update_outline()
+        self._noise_reader.ask(partial(noise_choices, workspace.project), self.material.noises.offer)
 
     def update_outline(self, _cause: object = None) -> None:
         method = self.method.currentData()

@@ -45,7 +45,8 @@ class ListenScreen(Screen):
         self.overview.sit_asked.connect(self._sit)
         self.overview.build_asked.connect(self._build)
         self._views = QStackedWidget()
-        for view in (QWidget(), self._no_tests, self._no_speech, self.overview):
+        self._blank = QWidget()
+        for view in (self._blank, self._no_tests, self._no_speech, self.overview):
             self._views.addWidget(view)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._views, "Tests")
@@ -57,12 +58,12 @@ class ListenScreen(Screen):
         if self.listener_window is not None:
             return  # Work in this thread could interrupt the listener's sound.
         self.new.setEnabled(self._has_speech is not False and self.builder is None)
-        self._reader.ask(lambda: bool(speech_recordings(self.project)), self._offer_building)
         if self.tabs.currentWidget() is self.quick_player:
             self.quick_player.refresh()
         elif self.builder is None:
             self.overview.refresh()
             self._choose_view()
+            self._reader.ask(lambda: bool(speech_recordings(self.project)), self._offer_building)
 
     def reveal(self, key: str) -> None:
         """Shows a test, or starts one for a model."""
@@ -94,7 +95,7 @@ class ListenScreen(Screen):
 
     def _choose_view(self) -> None:
         """With no test, the page is blank until it is known whether there is speech."""
-        empty = {None: self._views.widget(0), True: self._no_tests, False: self._no_speech}[self._has_speech]
+        empty = {None: self._blank, True: self._no_tests, False: self._no_speech}[self._has_speech]
         self._views.setCurrentWidget(self.builder or (self.overview if self.overview.tests.rows else empty))
 
     def _change_tab(self) -> None:

@@ -86,4 +86,3 @@ def _edit_profile(
     editor: Question = Question(parent, type(profile).__name__, advice, "Save", save, *parts)
     if profiles.is_saved(profile.name):
         editor.buttons.insertWidget(0, Button("Delete", forget, tip="A shipped one of this name comes back"))
-    return editor

@@ -23,7 +23,9 @@ POLLS_A_DISK_LOOK = 80
 
 
 class LivePage(QWidget):
-    def __init__(self, workspace: Workspace, sitting: Sitting, finish: Callable[[], object]) -> None:
+    def __init__(
+        self, workspace: Workspace, sitting: Sitting, signals: Signals, finish: Callable[[], object]
+    ) -> None:
         super().__init__()
         self.sitting = sitting
         self._workspace = workspace
@@ -46,11 +48,8 @@ class LivePage(QWidget):
             self._stack.addWidget(stage)
         self.banner = label("", "badge", wrap=True)
         self.progress = ProgressPanel(sitting, self.act)
-        self.signals = Signals(sitting.recorder.session.rig.channel_names)
-        self.setLayout(
-            layout := column(self.banner, (pane(row((self._stack, 1), self.progress)), 1), self.signals)
-        )
-        layout.setContentsMargins(0, 0, 0, 0)
+        self.signals = signals
+        pane(column(self.banner, (pane(row((self._stack, 1), self.progress)), 1), self.signals), self)
         self.subject_window = SubjectWindow(self)
         self._stage: Stage | None = None
         self._shown: object = None

@@ -28,6 +28,7 @@ class RigCard(Card):
         super().__init__("3  Rig")
         self._workspace = workspace
         self._session: Session | None = None
+        self._looked = False
         self._listing: Listing | None = None
         self._drivers: dict[str, AnyDriver] = {}
         self._options: dict[str, dict[str, JsonValue]] = {}
@@ -59,7 +60,6 @@ class RigCard(Card):
         self.facts, self.problems = label("", "muted", wrap=True), label("", "warning", wrap=True)
         fill(self.body, grid, self.facts, self.problems, None)
         self._offer_profiles(preference("rig", DEFAULT_RIG))
-        self.look_for_devices()
 
     def rig(self) -> Rig | None:
         """The chosen rig on the chosen device, once there are both."""
@@ -91,7 +91,12 @@ class RigCard(Card):
         self.problems.setText(" ".join(problems).strip())
         self.problems.setVisible(bool(self.problems.text()))
 
+    def refresh(self) -> None:
+        if not self._looked:
+            self.look_for_devices()
+
     def look_for_devices(self) -> None:
+        self._looked = True
         self._workspace.background(lambda: (devices(), load_drivers()[0]), self._list_devices)
 
     @property

@@ -9,7 +9,7 @@ from sorilab.gui.record.meters import signed
 from sorilab.gui.record.signals import POLL_MS, Signals
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.empty_state import EmptyState
-from sorilab.gui.widgets.layout import Card, column
+from sorilab.gui.widgets.layout import Card, column, pane
 from sorilab.recording.monitor import Monitor
 from sorilab.recording.rig_check import RigChecker
 from sorilab_devices.capture.handle import Capture
@@ -50,14 +50,13 @@ class RigGuide(EmptyState):
 class RigCheckPage(QWidget):
     """Checks an open rig, and stores nothing. `close` is called on leaving, or when the device fails."""
 
-    def __init__(self, capture: Capture, close: Callable[[], object]) -> None:
+    def __init__(self, capture: Capture, signals: Signals, close: Callable[[], object]) -> None:
         super().__init__()
         assert capture.ring is not None
         self.capture, self._close = capture, close
         self._monitor = Monitor(capture.rig, capture.ring)
-        self.guide, self._signals = RigGuide(close, self._begin), Signals(capture.rig.channel_names)
-        self.setLayout(layout := column((Card("", (self.guide, 1), self.guide.progress), 1), self._signals))
-        layout.setContentsMargins(0, 0, 0, 0)
+        self.guide, self._signals = RigGuide(close, self._begin), signals
+        pane(column((Card("", (self.guide, 1), self.guide.progress), 1), self._signals), self)
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
         self._timer.start()

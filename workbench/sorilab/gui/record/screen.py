@@ -11,6 +11,7 @@ from sorilab.gui.record.live import LivePage
 from sorilab.gui.record.prompter import second_screen
 from sorilab.gui.record.rig_check import RigCheckPage
 from sorilab.gui.record.setup import SetupPage
+from sorilab.gui.record.signals import Signals
 from sorilab.gui.screen import Screen
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.layout import pane, row
@@ -34,7 +35,7 @@ class RecordScreen(Screen):
         self.rig_check: RigCheckPage | None = None
         self.setup = SetupPage(
             workspace,
-            lambda session: self._open(session.rig, partial(self._go_live, session)),
+            lambda session: self._open(session.rig, partial(self._begin, session)),
             lambda rig: self._open(rig, self._check_rig),
         )
         self._pages = QStackedWidget()
@@ -78,8 +79,10 @@ class RecordScreen(Screen):
             self.live.stop()
             self.live.sitting.recorder.close()
 
-    def _open(self, rig: Rig, use: Callable[[Capture], object]) -> None:
-        self._opening = use, Capture(self.project.root, rig)
+    def _open(self, rig: Rig, use: Callable[[Signals, Capture], object]) -> None:
+        """The scopes are slow to make, so that is done while the device opens."""
+        capture = Capture(self.project.root, rig)
+        self._opening = partial(use, Signals(rig.channel_names)), capture
         self.setup.wait(f"Opening {rig.device}…")
         self._timer.start()
 
@@ -90,16 +93,21 @@ class RecordScreen(Screen):
         if capture.opened is None and not capture.failure:
             return
         self._timer.stop()
-        self._opening = None
         try:
             capture.require_open()
             use(capture)
         except Exception as error:
-            self.workspace.background(capture.close)
-            self.setup.wait("", problem=explain(error))
+            self._give_up(explain(error))
 
-    def _check_rig(self, capture: Capture) -> None:
-        self.rig_check = RigCheckPage(capture, self._end_rig_check)
+    def _give_up(self, problem: str) -> None:
+        assert self._opening is not None
+        self.workspace.background(self._opening[1].close)
+        self._opening = None
+        self.setup.wait("", problem=problem)
+
+    def _check_rig(self, signals: Signals, capture: Capture) -> None:
+        self._opening = None
+        self.rig_check = RigCheckPage(capture, signals, self._end_rig_check)
         self._pages.setCurrentIndex(self._pages.addWidget(self.rig_check))
         self.subtitle.setText(f"The {capture.rig.name} rig on {capture.rig.device}")
 
@@ -117,13 +125,27 @@ class RecordScreen(Screen):
         self.subtitle.clear()
         self.setup.wait(meanwhile)
 
-    def _go_live(self, session: Session, capture: Capture) -> None:
+    def _begin(self, session: Session, signals: Signals, capture: Capture) -> None:
         folder = self.setup.rig.mirror.text().strip()
-        recorder = Recorder(
-            self.project, session, capture, open_mirror(self.project, folder) if folder else None
+
+        def prepare() -> Recorder | str:
+            """A session of many takes, or a mirror on a slow disk, takes a while to read."""
+            try:
+                return Recorder(
+                    self.project, session, capture, open_mirror(self.project, folder) if folder else None
+                )
+            except Exception as error:
+                return explain(error)
+
+        self.workspace.background(
+            prepare,
+            lambda made: self._give_up(made) if isinstance(made, str) else self._go_live(made, signals),
         )
+
+    def _go_live(self, recorder: Recorder, signals: Signals) -> None:
+        self._opening = None
         session = recorder.session
-        self.live = LivePage(self.workspace, Sitting(recorder), self._end)
+        self.live = LivePage(self.workspace, Sitting(recorder), signals, self._end)
         self._pages.addWidget(self.live)
         self._pages.setCurrentWidget(self.live)
         self.subtitle.setText(f"{session.name}  ·  the {session.rig.name} rig on {session.rig.device}")

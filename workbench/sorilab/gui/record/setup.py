@@ -10,7 +10,7 @@ from sorilab.gui.record.rig_card import RigCard
 from sorilab.gui.record.setup_cards import UNPROMPTED, PromptsCard, SubjectCard
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.empty_state import EmptyState
-from sorilab.gui.widgets.layout import Card, column, row
+from sorilab.gui.widgets.layout import Card, column, pane, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import as_caption, label, restyle
 from sorilab.gui.workspace import Reader, Workspace
@@ -68,15 +68,15 @@ class SetupPage(QWidget):
         self._history = Card("Sessions", (self.table, 1))
         self._no_history = EmptyState("microphone-outline", "No sessions yet", FIRST_ADVICE)
         cards = row((self.subject, 3), (self.prompts, 4), (self.rig, 5))
-        self.setLayout(
+        pane(
             layout := column(
                 cards,
                 row(self.start, self.start_anew, (self.status, 1), self.check),
                 (self._history, 1),
                 (self._no_history, 1),
-            )
+            ),
+            self,
         )
-        layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(12)
 
     def refresh(self) -> None:
@@ -87,6 +87,7 @@ class SetupPage(QWidget):
         self.subject.refresh()
         self.prompts.refresh()
         self._describe()
+        self.rig.refresh()
         if self._sessions:
             self._reader.ask(partial(prompts_done, self._project), self._show_sessions)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QScrollArea, QSplitter, QWidget
 
 from sorilab.gui.results.chart_view import ChartView, is_tall
-from sorilab.gui.widgets.layout import column, row
+from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.listening.analysis.charts import Chart
@@ -39,8 +39,7 @@ class Page(QWidget):
         self._split = QSplitter(childrenCollapsible=False)
         self._split.addWidget(self._scroller)
         self._split.addWidget(self.table)
-        self.setLayout(layout := column(row((self.caption, 1), self.figure_choice), (self._split, 1)))
-        layout.setContentsMargins(0, 0, 0, 0)
+        pane(column(row((self.caption, 1), self.figure_choice), (self._split, 1)), self)
 
     def show_listing(self, name: str, listing: "Listing", charts: list[Chart]) -> None:
         """New numbers in the same table leave its order, its figure and the divider as the user set them."""

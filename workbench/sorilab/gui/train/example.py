@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from sorilab.gui.train.figures import Figures
 from sorilab.gui.widgets.buttons import Button
-from sorilab.gui.widgets.layout import column, page, row
+from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.spectrogram import Spectrograms
 from sorilab.gui.widgets.text import as_caption, label
 from sorilab.gui.workspace import Workspace
@@ -50,7 +50,7 @@ class ExampleView(QWidget):
         controls = row(
             *self._players, stop, (self.caption, 1), self.receiver, self.noises, self.snrs, another
         )
-        page(column(controls, (row((self.spectrograms, 1), (self.figures, 1)), 1)), self)
+        pane(column(controls, (row((self.spectrograms, 1), (self.figures, 1)), 1)), self)
         self._show(0, None)
 
     def show_model(self, model: Model | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
 
 from sorilab.gui.theme import theme
@@ -20,6 +20,7 @@ from sorilab.training.contract import Curve, Figure
 SYMBOLS = ("o", "s", "t", "d", "t1", "x", "+")
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 MOST_MARKS, MOST_DASHED_POINTS = 30, 300
+BETWEEN_PLOTS_MS = 5
 LOWEST_PLOT, LEGEND_ROW = 210, 20
 
 
@@ -86,12 +87,19 @@ class FigurePlot(Plots):
 
 
 class Figures(QScrollArea):
-    """Any number of figures in a grid that scrolls."""
+    """Any number of figures in a grid that scrolls. Each takes a while, so they come one to a turn.
+
+    Attributes:
+        plots: Those that have been drawn so far.
+    """
 
     def __init__(self, columns: int = 2) -> None:
         super().__init__()
         self.plots: list[FigurePlot] = []
         self._columns = columns
+        self._figures: Sequence[Figure] = ()
+        self._timer = QTimer(self, interval=BETWEEN_PLOTS_MS)
+        self._timer.timeout.connect(self._add_plot)
         self._grid = QGridLayout()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidgetResizable(True)
@@ -100,19 +108,40 @@ class Figures(QScrollArea):
 
     def show_figures(self, figures: Sequence[Figure]) -> None:
         """Keeps the plots while only their values change, as they do during a run."""
-        if [figure[:3] for figure in figures] == [plot.figure[:3] for plot in self.plots]:
-            for plot, figure in zip(self.plots, figures, strict=True):
+        before, self._figures = self._figures, figures
+        if [figure[:3] for figure in figures] == [figure[:3] for figure in before]:
+            for plot, figure in zip(self.plots, figures, strict=False):
                 plot.show_figure(figure)
             return
         for plot in self.plots:
             self._grid.removeWidget(plot)
             plot.hide()
             plot.deleteLater()
-        self.plots = [FigurePlot(figure) for figure in figures]
-        # Three fit side by side, where two columns would leave a hole.
-        columns = 3 if len(figures) % 6 == 3 and self._columns > 1 else self._columns
-        for place, plot in enumerate(self.plots):
-            self._grid.addWidget(plot, *divmod(place, columns))
+        self.plots = []
+        # The cells have their sizes from the start, so that no plot jumps when the next comes.
+        rows = -(-len(figures) // self._across)
+        for place in range(max(self._grid.columnCount(), self._across)):
+            self._grid.setColumnStretch(place, place < min(self._across, len(figures)))
+        for place in range(max(self._grid.rowCount(), rows)):
+            self._grid.setRowStretch(place, place < rows)
+        self._timer.start()
+
+    @property
+    def complete(self) -> bool:
+        return len(self.plots) == len(self._figures)
+
+    @property
+    def _across(self) -> int:
+        """Three fit side by side, where two columns would leave a hole."""
+        return 3 if len(self._figures) % 6 == 3 and self._columns > 1 else self._columns
+
+    def _add_plot(self) -> None:
+        if self.complete:
+            self._timer.stop()
+            return
+        place = len(self.plots)
+        self.plots.append(FigurePlot(self._figures[place]))
+        self._grid.addWidget(self.plots[-1], *divmod(place, self._across))
 
 
 def live_figures(points: Sequence[Point]) -> list[Figure]:

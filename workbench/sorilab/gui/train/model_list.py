@@ -14,7 +14,7 @@ from sorilab.gui.train.setup import ClusterOptions
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_folder, choose_new_path
 from sorilab.gui.widgets.form_dialog import FormDialog, Question
-from sorilab.gui.widgets.layout import column, row
+from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.workspace import Workspace
 from sorilab.training.applying import Applied, apply
@@ -101,8 +101,7 @@ class ModelList(QWidget):
         menu.addAction("Export as a file…", self._export)
         menu.addAction("Move to the trash", self._trash)
         buttons = row(self._evaluate, self._listen, self.more, None, self._stop, self._resume, self._discard)
-        self.setLayout(layout := column((self.table, 1), buttons))
-        layout.setContentsMargins(0, 0, 0, 0)
+        pane(column((self.table, 1), buttons), self)
         self._enable()
 
     @property

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from sorilab.gui.train.figures import Figures
 from sorilab.gui.widgets.buttons import Button
-from sorilab.gui.widgets.layout import column, page, row
+from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
@@ -60,7 +60,7 @@ class ResultsView(QWidget):
         self._mos = Button("Build its MOS test", self._build_test, icon="headphones")
         self._export = Button("", self.table.export_csv, icon="download", tip="Export the table as CSV")
         choices = row((self.results, 1), self.parts, self._mos, self._export)
-        page(column(choices, (self._pages, 1), self._notes), self)
+        pane(column(choices, (self._pages, 1), self._notes), self)
         self._show(None)
 
     def refresh(self, key: str = "") -> None:

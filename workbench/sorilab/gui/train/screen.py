@@ -1,6 +1,6 @@
 """The Train screen: set a method up on the left; follow, inspect and compare its models on the right."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
@@ -43,15 +43,14 @@ class TrainScreen(Screen):
         self.list = ModelList(workspace, self.queue)
         self.curves = Figures()
         self._progress = label("", "muted", wrap=True)
-        self.example = ExampleView(workspace)
-        self.results = ResultsView(workspace)
+        self._example_page, self._results_page = QWidget(), QWidget()
         self.details: Table[Cells] = Table("Models compared", [])
         self.tabs = QTabWidget()
         plots = page(column(self._progress, (self.curves, 1)))
         pages = {
             "Plots": plots,
-            "Example": self.example,
-            "Measures": self.results,
+            "Example": self._example_page,
+            "Measures": self._results_page,
             "Compare": page(column(self.details)),
         }
         for title, widget in pages.items():
@@ -69,13 +68,23 @@ class TrainScreen(Screen):
         for problem in list_methods().problems:
             workspace.notify(problem, "warning")
 
+    @cached_property
+    def example(self) -> ExampleView:
+        """It is made when it is first wanted, as `results` is, so that the screen opens sooner."""
+        page(column(view := ExampleView(self.workspace)), self._example_page)
+        return view
+
+    @cached_property
+    def results(self) -> ResultsView:
+        page(column(view := ResultsView(self.workspace)), self._results_page)
+        return view
+
     def refresh(self) -> None:
         self.list.refresh()
         self.setup.refresh()
-        self.results.refresh()
         models = self.project.current(Model)
         self.subtitle.setText(counted(len(models), "model") if models else "")
-        self._bench.setCurrentIndex(bool(self.list.table.rows or self.results.results.count()))
+        self._bench.setCurrentIndex(bool(self.list.table.rows or self.project.current(Result)))
         self._reader.ask(partial(suited_method, self.project), self._offer)
         (self._timer.start if self.queue.runs else self._timer.stop)()
         self._show_selected()
@@ -84,7 +93,7 @@ class TrainScreen(Screen):
         self.refresh()
         if isinstance(record := self.project.find(key), Result):
             self.results.refresh(key)
-            self.tabs.setCurrentWidget(self.results)
+            self.tabs.setCurrentWidget(self._results_page)
         elif isinstance(record, Model):
             self.list.table.select_keys([record.run])
 
@@ -164,12 +173,15 @@ class TrainScreen(Screen):
     def _follow(self) -> None:
         if self.isVisible():
             self.list.show_progress()
-            self._show_selected()
+            if self.tabs.currentIndex() == 0:
+                self._show_plots()
 
     def _show_selected(self) -> None:
         models = self.list.models
-        if self.tabs.currentWidget() is self.example:
+        if self.tabs.currentWidget() is self._example_page:
             self.example.show_model(models[0] if models else None)
+        elif self.tabs.currentWidget() is self._results_page:
+            self.results.refresh()
         elif self.tabs.currentWidget() is self.details.parent():
             fill_table(self.details, compare_models(models))
         elif self.tabs.currentIndex() == 0:

@@ -34,20 +34,17 @@ def fill(box: Box, *parts: Part) -> Box:
     return box
 
 
-def pane(layout: QLayout) -> QWidget:
-    """A layout as a widget with no margin, for a splitter, a stack or hiding."""
-    widget = QWidget()
-    layout.setContentsMargins(0, 0, 0, 0)
+def pane(layout: QLayout, widget: QWidget | None = None, *, top: int = 0) -> QWidget:
+    """A layout with no margin, for a splitter, a stack or hiding. It goes into `widget`, or a new one."""
+    widget = widget or QWidget()
+    layout.setContentsMargins(0, top, 0, 0)
     widget.setLayout(layout)
     return widget
 
 
 def page(layout: QLayout, widget: QWidget | None = None) -> QWidget:
-    """A layout as a page of tabs, in line with their bar. It goes into `widget`, or into a new one."""
-    widget = widget or QWidget()
-    layout.setContentsMargins(0, SPACING, 0, 0)
-    widget.setLayout(layout)
-    return widget
+    """A pane under a bar of tabs."""
+    return pane(layout, widget, top=SPACING)
 
 
 class Card(QFrame):
