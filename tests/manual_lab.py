@@ -17,6 +17,7 @@ from tests.training.corpus import TEXTS, VOICES, spoken
 def fill(folder):
     _write_sounds(folder)
     _write_tables(folder)
+    (folder / "second-disk").mkdir()
     with sorilab.new(folder / "lab") as project:
         sorilab.import_sounds(project, folder / "speech")
         sorilab.import_sounds(project, folder / "noise", kind="noise")

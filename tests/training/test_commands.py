@@ -44,8 +44,24 @@ def test_a_model_is_trained_applied_and_scored(run, trained, tmp_path):
 def test_evaluating_and_comparing_print_tables_and_json(run, trained):
     words = ["evaluate", trained.root, "svm", "baseline", "--noises", "white", "--measures", "snr_db"]
     assert len(run(*words, "--snrs-db", 0, 5, "--json")["rows"]) == 6
-    assert "Changes from svm" in run(*words)
+    printed = run(*words)
+    assert "Changes from svm" in printed
+    stored = run("list", trained.root, "results", "--json")[-1]
+    assert run("models", "result", trained.root, stored["id"]) == printed
     assert "gaussian" in run("models", "compare", trained.root)
+
+
+def test_only_what_is_named_and_in_the_trash_is_erased(run, trained):
+    run("delete", trained.root, "svm", "baseline")
+    assert "--all" in run("erase", trained.root, code=1)
+    assert "The trash has nothing" in run("erase", trained.root, "fan", code=1)
+    assert "1 model" in run("erase", trained.root, "svm")
+    assert [row["name"] for row in run("trash", trained.root, "--json")] == ["baseline"]
+
+
+def test_prompts_are_imported(run, project, tmp_path):
+    (tmp_path / "lines.txt").write_text("\n".join(TEXTS))
+    assert "3 prompts" in run("prompts", "import", project.root, tmp_path / "lines.txt")
 
 
 def test_a_dry_run_stores_nothing(run, trained):

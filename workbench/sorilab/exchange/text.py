@@ -5,8 +5,6 @@ import re
 import unicodedata
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from sorilab_projects.errors import SorilabError
 
 MAX_FILE_BYTES = 200_000_000
@@ -36,6 +34,8 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The file's text with no byte-order mark, `\\n` line ends and composed (NFC) letters."""
+    from bs4 import UnicodeDammit  # 35 ms that the window's start should not cost
+
     read = UnicodeDammit(read_bytes(path), user_encodings=ENCODINGS)
     text, encoding = read.unicode_markup or "", read.original_encoding or ""
     damaged = read.contains_replacement_characters or read.detector.sniffed_encoding not in (None, encoding)

@@ -13,7 +13,7 @@ from sorilab.training.contract import UNPROCESSED, AnyMethod
 from sorilab.training.measures import MEASURES
 from sorilab.training.models import OpenModel, open_model
 from sorilab.training.scheduling import Scheduler, executor_for, finished
-from sorilab.training.summaries import Grouping, Summary, missing_notes, summarise
+from sorilab.training.summaries import Summary, SummaryBy, missing_notes, summarise
 from sorilab.wording import SIMULATED_FIGURES
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model, Result, Score
@@ -33,7 +33,7 @@ class Evaluation:
     record: Result
     scores: list[Score]
 
-    def summary(self, *by: Grouping, versus: str | None = None) -> list[Summary]:
+    def summary(self, *by: SummaryBy, versus: str | None = None) -> list[Summary]:
         """Means and paired differences over all cases, or by `"noise"`, `"snr_db"` or both."""
         return summarise(self.scores, by, versus)
 

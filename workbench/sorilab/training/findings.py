@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from sorilab.training.contract import AnyMethod, Claim, Curve, Figure, Study
 from sorilab.training.measures import MEASURES
-from sorilab.training.summaries import Grouping, Summary, summarise
+from sorilab.training.summaries import Summary, SummaryBy, summarise
 from sorilab_projects.records.models import Model, Score
 
 Row = dict[str, JsonValue]
@@ -59,7 +59,7 @@ def study_figures(
     points: dict[tuple[str, str, str], dict[str, list[tuple[float, float]]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    by: tuple[Grouping, ...] = () if swept else ("noise", "snr_db") if design.noises else ("snr_db",)
+    by: tuple[SummaryBy, ...] = () if swept else ("noise", "snr_db") if design.noises else ("snr_db",)
     for row in _summaries(design, scores, models, by):
         arm = swept.get(row.system)
         name = (arm.series or "Measured") if arm else row.system
@@ -82,7 +82,7 @@ def study_figures(
 
 
 def _summaries(
-    design: Study, scores: Sequence[Score], models: Mapping[str, Model], by: Sequence[Grouping]
+    design: Study, scores: Sequence[Score], models: Mapping[str, Model], by: Sequence[SummaryBy]
 ) -> list[Summary]:
     rows = summarise(scores, by, versus=design.arms[0].name)
     tested = {score.measure for score in scores}

@@ -10,7 +10,7 @@ import numpy as np
 from sorilab.wording import counted
 from sorilab_projects.records.models import Score
 
-Grouping = Literal["noise", "snr_db"]
+SummaryBy = Literal["noise", "snr_db"]
 
 
 class Mean(NamedTuple):
@@ -42,7 +42,7 @@ class Summary(NamedTuple):
 
 
 def summarise(
-    scores: Sequence[Score], by: Sequence[Grouping] = (), versus: str | None = None
+    scores: Sequence[Score], by: Sequence[SummaryBy] = (), versus: str | None = None
 ) -> list[Summary]:
     """A row for each group, measure and system, against `versus` or else the first system.
 
