@@ -44,7 +44,7 @@ def _write_sounds(folder):
     clean = spoken(TEXTS[0], VOICES[0])[0]
     _write(folder / "clean.wav", clean)
     _write(folder / "noisy.wav", mix(clean, np.random.default_rng(0).standard_normal(len(clean)), 10, 16000))
-    _write(folder / "in.wav", resample(clean, 16000, 8000), 8000)
+    _write(folder / "call.wav", resample(clean, 16000, 8000), 8000)
     for text in ("Red kite", "Nine ships", "Strong tea", "Warm wind"):
         _write(folder / f"takes/{text}.wav", simulate_take(text).samples, 192_000)
     shutil.copy(folder / "takes/Red kite.wav", folder / "take.wav")
