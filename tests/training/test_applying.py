@@ -5,6 +5,7 @@ import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from sorilab.dsp.resampling import resample
 from sorilab.exchange.sound_files import write_sound
@@ -112,3 +113,16 @@ def test_the_scores_of_a_simulated_sound_say_so(tmp_path, speech):
         for one in ("real.wav", "made.wav")
     ]
     assert notes == [[], ["These figures were made on simulated data."]]
+
+
+def test_a_model_works_on_one_blas_thread_and_gives_the_callers_back(trained, monkeypatch):
+    def counts():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    model, seen = open_model(trained, "svm"), []
+    applying = model.engine.apply
+    monkeypatch.setattr(model.engine, "apply", lambda sound: seen.append(counts()) or applying(sound))
+    with threadpool_limits(2, "blas"):
+        before = counts()
+        model.process(np.ones(1600), 16000)
+        assert (seen, counts()) == ([{1}], before)
