@@ -12,6 +12,7 @@ from sorilab.exchange.sound_files import write_sound
 from sorilab.training.applying import apply
 from sorilab.training.contract import Engine, Output, Settings
 from sorilab.training.data import Sound
+from sorilab.training.models import open_model
 from sorilab.training.pieces import processed_blocks
 from sorilab.training.scoring import score
 from sorilab_projects import SorilabError
