@@ -42,6 +42,7 @@ def test_a_test_is_built_with_two_clicks_then_edited_and_copied(qtbot, screen, t
     click(qtbot, material.add_folder)
     material.reference.setCurrentIndex(material.reference.findText("theirs"))
     click(qtbot, material.choose)
+    settled(qtbot, screen)
     sentences = builder.findChild(SentenceDialog)
     sentences.table.select_keys([speech[0].key, speech[3].key])
     click(qtbot, sentences.use)

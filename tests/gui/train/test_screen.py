@@ -7,6 +7,8 @@ from PySide6.QtTest import QTest
 
 from sorilab.gui.theme import theme
 from sorilab.gui.train.figures import FigurePlot, live_figures
+from sorilab.gui.widgets.text import as_html
+from sorilab.training.contract import Curve, Figure
 from sorilab.training.discovery import list_methods
 from sorilab_projects import Project
 from sorilab_projects.records.models import Model
@@ -197,3 +199,12 @@ def test_a_long_title_leaves_the_curves_inside_a_narrow_plot(qtbot):
     with qtbot.waitExposed(plot):
         plot.show()
     qtbot.waitUntil(lambda: 150 < plot.plot.vb.sceneBoundingRect().right() <= 280)
+
+
+def test_a_plot_cuts_a_long_label_to_its_unit_and_marks_only_whole_layers(qtbot):
+    title = "Segmental SNR of the coder (dB)"
+    qtbot.addWidget(
+        plot := FigurePlot(Figure(title, "Layers", title, [Curve("", np.array([2, 3, 5]), np.ones(3))]))
+    )
+    assert plot.plot.getAxis("left").labelText == as_html("dB")
+    assert [text for _, text in plot.plot.getAxis("bottom")._tickLevels[0]] == ["2", "3", "5"]

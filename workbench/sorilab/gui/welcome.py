@@ -32,6 +32,7 @@ class Welcome(EmptyState):
         ]
         for button in recent:
             button.setFlat(True)
+            button.setStyleSheet("text-align: left")
         self.body.addLayout(row(None, column(*recent), None))
 
     def _open_demo(self) -> None:

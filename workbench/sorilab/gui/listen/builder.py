@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
-from sorilab.gui.listen.choosers import noise_choices, set_choices
+from sorilab.gui.listen.choosers import set_choices
 from sorilab.gui.listen.material import Material
 from sorilab.gui.listen.wording_dialog import WordingDialog
 from sorilab.gui.widgets.buttons import Button
@@ -45,7 +45,7 @@ class Builder(QWidget):
         design = model.design if model else Design()
         # Edits belong to the default wording that they changed, and come back with its method and language.
         self._edits = {default_wording(design).model_dump_json(): model.wording} if model else {}
-        self._reader, self._noise_reader = Reader(workspace), Reader(workspace)
+        self._reader = Reader(workspace)
         self.outline: Outline | None = None
         taken = [test.name for test in workspace.project.current(ListeningTest)]
         name = model.name if model else f"Test {len(taken) + 1}"
@@ -59,7 +59,7 @@ class Builder(QWidget):
         self.language.setCurrentIndex(self.language.findData(design.language))
         self.no_preference = QCheckBox("Offer “no preference”")
         self.no_preference.setChecked(not design.forced_choice)
-        self.material = Material(workspace.project, model)
+        self.material = Material(workspace, model)
         self.sitting = SettingsForm(design, set(Design.model_fields) - SITTING_FIELDS)
         self.sitting.say_what_empty_means(practice="3, or 1 in MUSHRA", rate_hz="as recorded")
         self.screening = SettingsForm(design.screening)
@@ -78,7 +78,6 @@ class Builder(QWidget):
         ):
             signal.connect(self.update_outline)
         self.update_outline()
-        self._noise_reader.ask(partial(noise_choices, workspace.project), self.material.noises.offer)
 
     def update_outline(self, _cause: object = None) -> None:
         method = self.method.currentData()
@@ -181,7 +180,7 @@ class Builder(QWidget):
         """Answers that are still on their way are dropped."""
         self._settle.stop()
         self._reader.forget()
-        self._noise_reader.forget()
+        self.material.abandon()
 
 
 def _outlined(project: Project, design: Design, wording: Wording) -> tuple[Outline | None, str]:

@@ -11,7 +11,6 @@ from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.layout import column, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
-from sorilab.listening.sentences import speech_recordings
 from sorilab.wording import counted
 from sorilab_projects import Project
 from sorilab_projects.records.recordings import Recording
@@ -98,19 +97,21 @@ def recordings_table(project: Project, *, brief: bool = False) -> Table[Recordin
         Column("Length (s)", lambda one: one.duration_s, "{:.1f}".format, numeric=True),
         Column("Sex", lambda one: subject.sex if (subject := talker(one)) else None),
         Column("Split", lambda one: one.split),
-        Column("Flags", lambda one: ", ".join(one.flags)),
+        Column("Flag", lambda one: next(iter(one.flags), None)),
         Column("Text", lambda one: one.text, stretch=True),
     ]
     return Table("Recordings", columns[:3] if brief else columns, key=lambda one: one.key)
 
 
 class SentenceDialog(QDialog):
-    def __init__(self, parent: QWidget, project: Project, chosen: Iterable[str]) -> None:
+    def __init__(
+        self, parent: QWidget, project: Project, speech: list[Recording], chosen: Iterable[str]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Choose the sentences")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.table = recordings_table(project)
-        self.table.set_rows(speech_recordings(project))
+        self.table.set_rows(speech)
         search = QLineEdit(placeholderText="Filter by name, subject, split or text", clearButtonEnabled=True)
         search.textChanged.connect(self.table.set_filter)
         count = label("", "muted")

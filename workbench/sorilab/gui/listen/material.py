@@ -6,14 +6,22 @@ from pydantic import BaseModel, Field
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from sorilab.gui.listen.choosers import BUILT_IN_CHOICES, Checklist, SentenceDialog, set_choices
+from sorilab.gui.listen.choosers import (
+    BUILT_IN_CHOICES,
+    Checklist,
+    SentenceDialog,
+    noise_choices,
+    set_choices,
+)
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.dialogs import choose_folder
 from sorilab.gui.widgets.form import SettingsForm
 from sorilab.gui.widgets.form_dialog import FormDialog
 from sorilab.gui.widgets.layout import Card, column, pane, row
 from sorilab.gui.widgets.text import label
+from sorilab.gui.workspace import Reader, Workspace
 from sorilab.listening.outline import NOISE_UNUSED, Outline
+from sorilab.listening.sentences import speech_recordings
 from sorilab.listening.systems import (
     CHANNEL_SYSTEMS,
     CLEAN_SYSTEM,
@@ -24,7 +32,6 @@ from sorilab.listening.systems import (
     spec_of,
 )
 from sorilab.wording import counted
-from sorilab_projects import Project
 from sorilab_projects.records.listening import Design, ListeningTest, System
 from sorilab_projects.records.models import Model
 from sorilab_projects.records.recordings import Recording
@@ -45,11 +52,12 @@ class Material(QWidget):
 
     changed = Signal()
 
-    def __init__(self, project: Project, model: ListeningTest | None) -> None:
+    def __init__(self, workspace: Workspace, model: ListeningTest | None) -> None:
         super().__init__()
-        self._project = project
+        self._workspace, self._project = workspace, workspace.project
+        self._sentence_reader, self._noise_reader = Reader(workspace), Reader(workspace)
         design = model.design if model else Design()
-        used = (project.find(one.recording) for one in (model.sentences if model else ()))
+        used = (self._project.find(one.recording) for one in (model.sentences if model else ()))
         self._sentences = tuple(recording.key for recording in used if recording)
         self._shown: tuple[str, ...] = ()
         self.systems, self.noises, self.reference = Checklist(), Checklist(), QComboBox()
@@ -87,6 +95,11 @@ class Material(QWidget):
             self.snrs.changed,
         ):
             signal.connect(self._announce)
+        self._noise_reader.ask(partial(noise_choices, self._project), self.noises.offer)
+
+    def abandon(self) -> None:
+        self._sentence_reader.forget()
+        self._noise_reader.forget()
 
     def choices(self) -> dict[str, object]:
         """These fields of a `Design`."""
@@ -168,9 +181,12 @@ class Material(QWidget):
         self.changed.emit()
 
     def _choose_sentences(self) -> None:
-        dialog = SentenceDialog(self, self._project, self._sentences or self._shown)
-        dialog.accepted.connect(lambda: self._use_sentences(dialog.keys()))
-        dialog.open()
+        def ask(speech: list[Recording]) -> None:
+            dialog = SentenceDialog(self, self._project, speech, self._sentences or self._shown)
+            dialog.accepted.connect(lambda: self._use_sentences(dialog.keys()))
+            dialog.open()
+
+        self._sentence_reader.ask(partial(speech_recordings, self._project), ask)
 
     def _use_sentences(self, keys: tuple[str, ...]) -> None:
         self._sentences = keys

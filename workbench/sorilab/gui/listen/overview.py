@@ -36,7 +36,10 @@ LISTENER_COLUMNS: list[Column[Listener]] = [
     Column("Trials", lambda one: one.trials, numeric=True),
     Column("Done", lambda one: one.done, numeric=True),
     Column("Heard with a gap", lambda one: one.underruns, numeric=True),
-    Column("Left/right check", lambda one: "passed" if one.sides_passed else "not passed"),
+    # The check is stored with the first vote.
+    Column(
+        "Left/right check", lambda one: "passed" if one.sides_passed else "not passed" if one.done else ""
+    ),
     Column("State", lambda one: one.state, stretch=True),
 ]
 

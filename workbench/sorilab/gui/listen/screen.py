@@ -1,5 +1,6 @@
 """The Listen screen: tests and their builder, and the quick A/B player."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from sorilab.gui.listen.builder import Builder
@@ -53,6 +54,7 @@ class ListenScreen(Screen):
         self.tabs.addTab(self.quick_player, "Quick A/B player")
         self.tabs.currentChanged.connect(self._change_tab)
         self.body.addWidget(self.tabs, 1)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or the first button would look chosen
 
     def refresh(self) -> None:
         if self.listener_window is not None:

@@ -24,6 +24,7 @@ OCCASIONS = {
     "asked": "Check the subject's place",
 }
 USUAL_REASONS = ["practice", "no laser in this set-up", "the subject has not moved"]
+WIDEST_LINE = 460
 
 
 class ChecklistStage(Stage):
@@ -38,6 +39,7 @@ class ChecklistStage(Stage):
         lines.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         lines.setWidget(sheet := pane(column(*map(self._line, self._checklist.items), None)))
         sheet.setAutoFillBackground(False)
+        sheet.setMaximumWidth(WIDEST_LINE)
         self._lines = lines
         self.bars = ReferenceBars(rig.channel_names[1:], rig.drift_db)
         self.verdict = label("", wrap=True)

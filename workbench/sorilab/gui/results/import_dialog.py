@@ -58,6 +58,7 @@ class ImportDialog(QDialog):
         self._workspace, self._path = workspace, path
         self._job: Job[Imported | SorilabError] | None = None
         self.form = SettingsForm(ImportOptions(name=path.stem))
+        self.form.say_what_empty_means(scale="the method's own")
         self.problem = label("", "danger", wrap=True)
         self._start = Button("Import", self._import, primary=True)
         self._start.setDefault(True)

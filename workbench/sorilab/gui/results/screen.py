@@ -96,6 +96,7 @@ class ResultsScreen(Screen):
         )
         fill(self.body, (self._content, 1), (self.empty, 1))
         self._present(None)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or the first button would look chosen
 
     @property
     def test(self) -> ListeningTest | None:

@@ -21,14 +21,16 @@ SYMBOLS = ("o", "s", "t", "d", "t1", "x", "+")
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 MOST_MARKS, MOST_DASHED_POINTS = 30, 300
 BETWEEN_PLOTS_MS = 5
-LOWEST_PLOT, LEGEND_ROW = 210, 20
+LOWEST_PLOT, LEGEND_ROW = 220, 18
+LONGEST_Y_LABEL = 22
+FEW = 8
 
 
 class FigurePlot(Plots):
     def __init__(self, figure: Figure) -> None:
         super().__init__(figure.title)
-        self.setMinimumHeight(LOWEST_PLOT + LEGEND_ROW * (len(figure.curves) // 2))
-        self.plot = self.add_plot(figure.x_label, figure.y_label)
+        self.plot = self.add_plot(figure.x_label, _y_label(figure))
+        self.plot.getAxis("bottom").setStyle(textFillLimits=[(0, 0.6), (2, 0.4)])
         self.plot.showGrid(x=True, y=True, alpha=0.12)
         self.plot.setMouseEnabled(x=False, y=False)
         # Under the plot, where it hides no curve.
@@ -52,6 +54,10 @@ class FigurePlot(Plots):
             image = pg.ImageItem(picture.values.T, lut=colour_table(theme().name))
             image.setRect(QRectF(0, 0, picture.width, picture.height))
             self.plot.addItem(image)
+        # Over a few whole numbers, such as layers, ticks between them would mean nothing.
+        places = np.unique(np.concatenate([[], *(curve.x for curve in self.figure.curves)]))
+        whole = len(places) and np.ptp(places) < FEW and not (places % 1).any()
+        self.plot.getAxis("bottom").setTicks([[(x, f"{x:g}") for x in places]] if whole else None)
         for place, (name, x, y) in enumerate(self.figure.curves):
             colour = theme().series[place % len(theme().series)]
             dense = len(x) > MOST_DASHED_POINTS
@@ -83,7 +89,17 @@ class FigurePlot(Plots):
         widest = max(
             (self.fontMetrics().horizontalAdvance(curve.name) for curve in self.figure.curves), default=0
         )
-        self.plot.legend.setColumnCount(max((self.width() - 80) // (widest + 40), 1))
+        across = max((self.width() - 80) // (widest + 40), 1)
+        self.plot.legend.setColumnCount(across)
+        self.plot.legend.setMaximumWidth(min(across, len(self.figure.curves) or 1) * (widest + 60))
+        self.setMinimumHeight(LOWEST_PLOT + LEGEND_ROW * -(-len(self.figure.curves) // across))
+
+
+def _y_label(figure: Figure) -> str:
+    """A label too long for a low plot is cut to its unit, where the title says the rest."""
+    if len(figure.y_label) <= LONGEST_Y_LABEL or figure.y_label not in figure.title:
+        return figure.y_label
+    return figure.y_label.partition("(")[2].removesuffix(")")
 
 
 class Figures(QScrollArea):

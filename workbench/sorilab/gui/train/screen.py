@@ -2,8 +2,8 @@
 
 from functools import cached_property, partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from sorilab.gui.screen import Screen
 from sorilab.gui.train.example import ExampleView
@@ -65,6 +65,7 @@ class TrainScreen(Screen):
         self.list.evaluated.connect(self.reveal)
         self.list.fine_tune_asked.connect(self.setup.fine_tune)
         self.tabs.currentChanged.connect(self._show_selected)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or the first button would look chosen
         for problem in list_methods().problems:
             workspace.notify(problem, "warning")
 
@@ -122,7 +123,11 @@ class TrainScreen(Screen):
         self._bench, self._pages = QStackedWidget(), QStackedWidget()
         advice = "Choose a method on the left and press Train. Its curves show here as it learns."
         self._bench.addWidget(EmptyState("chart-line", "No model yet", advice))
-        self._bench.addWidget(pane(column((self.list, 2), (self.tabs, 5))))
+        split = QSplitter(Qt.Orientation.Vertical)
+        self._bench.addWidget(split)
+        for part in (self.list, self.tabs):
+            split.addWidget(part)
+        split.setSizes([2000, 5000])
         go = Button("Import speech", lambda: self.workspace.go_to("project"), primary=True)
         advice = "Import or record speech first. Noise is built in, and you can add your own."
         self._pages.addWidget(QWidget())  # while the project is read

@@ -58,6 +58,10 @@ class Button(QPushButton):
         self.set_icon(icon)
         themes().changed.connect(self._paint_icon)
 
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self._paint_icon()
+
     def set_icon(self, name: str) -> None:
         self._icon = name
         self._paint_icon()

@@ -96,6 +96,7 @@ class SettingsForm(QWidget, Generic[M]):
                 editor.setCurrentIndex(_choices(self._fields[name].annotation).index(value))
             else:
                 editor.setText(_as_text(value))
+                editor.home(False)  # A long text shows its start.
             editor.blockSignals(False)
         self._check()
 

@@ -76,4 +76,4 @@ class FormDialog(Question, Generic[M]):
         form = SettingsForm(values, leave_out)
         super().__init__(parent, title, text, verb, lambda: action(form.values()), form)
         self.form = form
-        next(iter(form.editors.values())).setFocus()
+        next(iter(form.editors.values())).setFocus(Qt.FocusReason.TabFocusReason)
