@@ -10,6 +10,7 @@ from sorilab.gui.widgets.layout import column, row
 from sorilab.home import demo_folder
 from sorilab.progress import Progress
 from sorilab_projects import Project
+from sorilab_projects.records.recordings import Recording
 
 
 class Welcome(EmptyState):
@@ -37,9 +38,11 @@ class Welcome(EmptyState):
 
     def _open_demo(self) -> None:
         root = demo_folder()
-        self._window.show_project(Project.open(root) if Project.exists(root) else Project.create(root))
-        assert self._window.workspace is not None
-        self._window.workspace.run("Building the demo", _build_demo)
+        self._window.show_project(
+            project := Project.open(root) if Project.exists(root) else Project.create(root)
+        )
+        if self._window.workspace and not project.versions(Recording):
+            self._window.workspace.run("Building the demo", _build_demo)
 
 
 def _build_demo(progress: Progress) -> None:

@@ -38,6 +38,9 @@ class Checklist(QListWidget):
             if value not in present:
                 self._add(value, caption)
 
+    def reveal(self, value: str) -> None:
+        self.scrollToItem(next(item for item in self._items() if item.data(VALUE) == value))
+
     def ticked(self) -> dict[str, str]:
         """The captions of the ticked values."""
         return {

@@ -3,7 +3,7 @@
 from functools import partial
 
 from pydantic import BaseModel, Field
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from sorilab.gui.listen.choosers import (
@@ -156,11 +156,12 @@ class Material(QWidget):
         for system in (*inputs, *audible_models(self._project), *anchors):
             self.systems.put(spec_of(system), system.name, system in ticked)
         for model in models:
-            self.systems.scrollToItem(self.systems.findItems(model.name, Qt.MatchFlag.MatchExactly)[0])
+            self.systems.reveal(spec_of(model))
 
     def _add_system(self, spec: str) -> None:
         system = find_system(self._project, spec)
         self.systems.put(spec_of(system), system.name, ticked=True)
+        self.systems.reveal(spec_of(system))
 
     def _add_folder(self) -> None:
         if folder := choose_folder(self, "A folder of outputs, named like the recordings"):

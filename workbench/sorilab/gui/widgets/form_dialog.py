@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QWidget
 
 from sorilab.failures import explain
 from sorilab.gui.widgets.buttons import Button
@@ -76,4 +76,7 @@ class FormDialog(Question, Generic[M]):
         form = SettingsForm(values, leave_out)
         super().__init__(parent, title, text, verb, lambda: action(form.values()), form)
         self.form = form
-        next(iter(form.editors.values())).setFocus(Qt.FocusReason.TabFocusReason)
+        first = next(iter(form.editors.values()))
+        first.setFocus()
+        if isinstance(first, QLineEdit):
+            first.selectAll()
