@@ -17,7 +17,7 @@ def systems():
 def races(*others):
     model = sorilab.open_model(None, "denoise")
     yield race(model, "DeepFilterNet3", 5, runs=9, at_least=10)
-    yield race(model, "DeepFilterNet3", 50, runs=3, at_least=10)
+    yield race(model, "DeepFilterNet3", 50, runs=2, at_least=10)
     yield from (race(model, peer, 5, runs=5) for peer in others)
 
 

@@ -94,7 +94,9 @@ def deepfilternet3():
         def process(noisy):
             # It scores higher after this resampler than after one that leaves nothing above 8 kHz.
             sound = np.pad(resample_poly(noisy, FULL_RATE_HZ, RATE_HZ), (0, FULL_RATE_HZ // 20))
-            restored = np.concatenate([stream.process_chunk(sound), stream.finalize()])
+            # A long sound costs it more in one chunk than a second at a time.
+            chunks = np.split(sound, range(FULL_RATE_HZ, len(sound), FULL_RATE_HZ))
+            restored = np.concatenate([*map(stream.process_chunk, chunks), stream.finalize()])
             return resample_poly(restored, RATE_HZ, FULL_RATE_HZ)[: len(noisy)]
 
         return process

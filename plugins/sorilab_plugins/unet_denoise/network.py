@@ -14,7 +14,7 @@ from sorilab_plugins.unet_denoise.spectra import FREQUENCIES_HZ, STFT
 TRANSITION_HZ = 250
 
 
-def low_pass(cutoff_hz: int) -> Samples:
+def low_pass_gains(cutoff_hz: int) -> Samples:
     """The first step's gain for each bin: a raised cosine that is a half at the cut-off, with no delay."""
     if cutoff_hz >= NO_CUTOFF_HZ:
         return np.ones(len(FREQUENCIES_HZ), np.float32)
@@ -27,7 +27,7 @@ class Network(nn.Module, ABC):
 
     def __init__(self, cutoff_hz: int) -> None:
         super().__init__()
-        self._passed = low_pass(cutoff_hz)
+        self._passed = low_pass_gains(cutoff_hz)
 
     @abstractmethod
     def loss(self, batch: Batch) -> Tensor:
