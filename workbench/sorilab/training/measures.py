@@ -3,16 +3,16 @@
 A measure that cannot be taken is missing, with its reason. It never becomes a number.
 """
 
+import warnings
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from sorilab.dsp.framing import frame_count, frames
-from sorilab.dsp.intelligibility import intelligibility
 from sorilab.dsp.resampling import resample
 from sorilab.training.contract import Measure
 from sorilab_projects.errors import SorilabError
@@ -137,15 +137,15 @@ class _Pair:
             difference_db = 10 * np.log10(np.maximum(other, floor) / np.maximum(clean, floor))
             return float(np.sqrt(np.square(difference_db).mean(axis=1)).mean())
 
-        return float(self._mean_of_pieces(distance, LONGEST_PIECE_S))
+        return self._mean_of_pieces(distance, LONGEST_PIECE_S)
 
     @property
     def stoi(self) -> float:
-        return float(self._intelligibility[0])
+        return self._intelligibility(extended=False)
 
     @property
     def estoi(self) -> float:
-        return float(self._intelligibility[1])
+        return self._intelligibility(extended=True)
 
     @property
     def pesq_wb(self) -> float:
@@ -163,9 +163,21 @@ class _Pair:
         """The P.862 score before the mapping of P.862.1."""
         return float((4.6607 - np.log(4 / (self.pesq_nb - 0.999) - 1)) / 1.4945)
 
-    @cached_property
-    def _intelligibility(self) -> Floats:
-        return self._mean_of_pieces(partial(intelligibility, rate_hz=self.rate_hz), LONGEST_PIECE_S)
+    def _intelligibility(self, *, extended: bool) -> float:
+        from pystoi import stoi
+
+        def of_piece(reference: Floats, degraded: Floats) -> float | None:
+            if len(reference) < 0.4 * self.rate_hz:
+                return None
+            with warnings.catch_warnings():
+                # On too little speech pystoi only warns, and returns a number.
+                warnings.filterwarnings("error", "Not enough STFT frames")
+                try:
+                    return float(stoi(reference, degraded, self.rate_hz, extended))
+                except RuntimeWarning:
+                    return None
+
+        return self._mean_of_pieces(of_piece, LONGEST_PIECE_S)
 
     def _pesq(self, rate_hz: int, mode: str) -> float:
         try:
@@ -182,16 +194,14 @@ class _Pair:
             except (pesq.PesqError, ValueError):
                 raise _MissingError("PESQ found no sound to compare with the reference") from None
 
-        return float(self._mean_of_pieces(of_piece, LONGEST_PESQ_PIECE_S))
+        return self._mean_of_pieces(of_piece, LONGEST_PESQ_PIECE_S)
 
-    def _mean_of_pieces(
-        self, of_piece: Callable[[Floats, Floats], ArrayLike | None], longest_s: int
-    ) -> Floats:
+    def _mean_of_pieces(self, of_piece: Callable[[Floats, Floats], float | None], longest_s: int) -> float:
         """Averages over equal pieces, leaving out those whose reference holds too little speech."""
         values = [of_piece(*piece) for piece in self._pieces(longest_s) if piece[0].any()]
         if not (taken := [value for value in values if value is not None]):
             raise _MissingError("the reference holds too little speech")
-        return np.asarray(np.mean(np.array(taken), axis=0))
+        return float(np.mean(taken))
 
     def _pieces(self, longest_s: int) -> Iterator[tuple[Floats, Floats]]:
         count = frame_count(len(self.reference), longest_s * self.rate_hz)
