@@ -78,7 +78,10 @@ def _decode(
     stored: h5py.h5d.DatasetID, dtype: np.dtype[Any], rows: int, row: int, column: int
 ) -> NDArray[Any]:
     deflated = checked_chunk(stored, row, column)
-    shuffled = np.frombuffer(isal_zlib.decompress(deflated, bufsize=rows * dtype.itemsize), np.uint8)
+    try:
+        shuffled = np.frombuffer(isal_zlib.decompress(deflated, bufsize=rows * dtype.itemsize), np.uint8)
+    except isal_zlib.error as error:  # type: ignore[misc]
+        raise ValueError("A chunk of zeros passes its checksum, and is no deflate stream.") from error
     values = np.empty((rows, dtype.itemsize), np.uint8)
     # A byte at a time is four times as fast as numpy's transposing.
     for byte, plane in enumerate(shuffled.reshape(dtype.itemsize, rows)):

@@ -12,7 +12,6 @@ from typing import Any
 
 import h5py
 import numpy as np
-from isal import isal_zlib
 from numpy.typing import ArrayLike, NDArray
 
 from sorilab_projects.errors import DamagedFileError, NewerFormatError, WriteError, damaged
@@ -42,7 +41,7 @@ def readable(path: Path) -> Iterator[None]:
     """Turns whatever HDF5 makes of a damaged file into a message that names it."""
     try:
         yield
-    except (OSError, KeyError, ValueError, RuntimeError, TypeError, isal_zlib.error) as error:
+    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
         raise damaged(path) from error
 
 

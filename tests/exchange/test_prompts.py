@@ -110,3 +110,9 @@ def test_speechrecorders_own_examples_are_read(shared_data, name):
 def test_a_doubtful_file_is_refused_with_its_cause(tmp_path, name, text, cause):
     with pytest.raises(SorilabError, match=cause):
         read(tmp_path, name, text)
+
+
+def test_instructions_without_texts_are_not_taken_for_prompts(tmp_path):
+    (path := tmp_path / "list.csv").write_text("code,instruction\na1,Whisper it\na2,Say it slowly\n")
+    with pytest.raises(SorilabError, match="text"):
+        read_prompts(path)

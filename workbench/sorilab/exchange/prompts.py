@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def _table_rows(path: Path) -> list[Row]:
     try:
         table = read_table(path, COLUMNS, required=["text"])
     except MissingColumnError:
-        if rows := _rows_without_header(path):
+        if not _has_only_instructions(path) and (rows := _rows_without_header(path)):
             return rows
         raise
     rows = list(zip(*(table.texts(name) for name in ("code", "text", "instruction")), strict=True))
@@ -72,6 +73,13 @@ def _table_rows(path: Path) -> list[Row]:
         if not text:
             raise table.error(index, f"the prompt {code} has no text. Fill it in, or delete the row.")
     return rows
+
+
+def _has_only_instructions(path: Path) -> bool:
+    """Such a header would pass for a title, and the subject would read the instructions aloud."""
+    with suppress(MissingColumnError):
+        return bool(read_table(path, COLUMNS, required=["code", "instruction"]).texts("instruction"))
+    return False
 
 
 def _rows_without_header(path: Path) -> list[Row]:

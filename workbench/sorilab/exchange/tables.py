@@ -212,8 +212,12 @@ def _positions(names: list[str], spellings: dict[str, list[str]]) -> dict[str, i
     whole = [plain_name(name) for name in names]
     bare = [plain_name(re.sub(r"[(\[].*", "", name)) for name in names]
     positions: dict[str, int] = {}
+    named = {*whole, *bare}
     for column, words in spellings.items():
-        found = (at for word in words for keys in (whole, bare) for at, key in enumerate(keys) if key == word)
+        present = filter(named.__contains__, words)
+        found = (
+            at for word in present for keys in (whole, bare) for at, key in enumerate(keys) if key == word
+        )
         if (position := next((at for at in found if at not in positions.values()), None)) is not None:
             positions[column] = position
     return positions
