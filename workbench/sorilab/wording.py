@@ -4,7 +4,10 @@ from collections.abc import Container, Iterable
 from datetime import datetime
 from itertools import chain, count
 
+from pydantic.fields import FieldInfo
+
 SIMULATED_FIGURES = "These figures were made on simulated data."
+UNITS = {"hz": "Hz", "db": "dB", "dbov": "dBov", "ms": "ms", "s": "s", "mm": "mm"}
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -59,3 +62,10 @@ def size(count_bytes: float) -> str:
 def moment(when: datetime) -> str:
     """The local date and time, to the minute."""
     return f"{when.astimezone():%Y-%m-%d %H:%M}"
+
+
+def field_title(name: str, field: FieldInfo) -> str:
+    """`gain_floor_db` reads `Gain floor (dB)`."""
+    *words, last = name.split("_")
+    plain = f"{' '.join(words)} ({UNITS[last]})" if words and last in UNITS else name.replace("_", " ")
+    return field.title or plain[0].upper() + plain[1:]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sorilab.training.discovery import list_methods
 from sorilab.training.evaluation import Evaluation, measure_titles
 from sorilab.training.summaries import Summary
-from sorilab.wording import duration
+from sorilab.wording import duration, field_title
 from sorilab_projects.records.models import Model, Result
 
 Cells = dict[str, str | None]
@@ -80,7 +80,10 @@ def study_time(training_s: float | None) -> str:
 
 def compare_models(models: Sequence[Model]) -> list[Cells]:
     """A column a model: validation scores, its run and its settings; of several, those that differ."""
-    titles = measure_titles(list(list_methods().methods.values()))
+    methods = list_methods().methods
+    titles = measure_titles(list(methods.values()))
+    forms = (methods[model.method].settings for model in models if model.method in methods)
+    captions = {key: field_title(key, field) for form in forms for key, field in form.model_fields.items()}
     facts = [
         {titles.get(key, key): number(value, key) for key, value in model.scores.items()}
         | {
@@ -100,7 +103,8 @@ def compare_models(models: Sequence[Model]) -> list[Cells]:
         values = [str(model.settings.get(key, "")) for model in models]
         if len(models) == 1 or len(set(values)) > 1:
             for own, value in zip(facts, values, strict=True):
-                own[key] = value
+                caption = captions.get(key, key)  # Two methods may have one caption for two keys.
+                own[caption] = value or own.get(caption, "")
     return [
         {"": key} | {model.name: own.get(key) for model, own in zip(models, facts, strict=True)}
         for key in dict.fromkeys(key for own in facts for key in own)

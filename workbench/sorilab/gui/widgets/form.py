@@ -14,11 +14,11 @@ from sorilab.exchange.numbers import typed_number
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.layout import column, pane, row
 from sorilab.gui.widgets.text import as_html, label, restyle
+from sorilab.wording import field_title
 from sorilab_projects import SorilabError
 
 M = TypeVar("M", bound=BaseModel)
 
-UNITS = {"hz": "Hz", "db": "dB", "dbov": "dBov", "ms": "ms", "s": "s", "mm": "mm"}
 NOT_A_NUMBER = {
     "float_parsing": "type a number, such as 0.5",
     "int_parsing": "type a whole number",
@@ -52,7 +52,7 @@ class SettingsForm(QWidget, Generic[M]):
         self.editors = {name: self._editor(field) for name, field in self._fields.items()}
         plain, advanced = QFormLayout(), QFormLayout()
         for name, field in self._fields.items():
-            caption = label(_title(name, field))
+            caption = label(field_title(name, field))
             caption.setMinimumHeight(self.editors[name].sizeHint().height())
             for widget in (caption, self.editors[name]):
                 widget.setToolTip(as_html(field.description or ""))
@@ -138,7 +138,7 @@ class SettingsForm(QWidget, Generic[M]):
         return text
 
     def _complaint(self, name: str, message: str) -> str:
-        where = f"{_title(name, self._fields[name])}: " if name in self._fields else ""
+        where = f"{field_title(name, self._fields[name])}: " if name in self._fields else ""
         for stiff, plain in PLAIN_WORDS.items():
             message = message.replace(stiff, plain)
         return f"{where}{message.rstrip('.')}."
@@ -187,10 +187,3 @@ def _as_text(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return "" if value is None else str(value.value if isinstance(value, Enum) else value)
-
-
-def _title(name: str, field: FieldInfo) -> str:
-    """`gain_floor_db` reads `Gain floor (dB)`."""
-    *words, last = name.split("_")
-    plain = f"{' '.join(words)} ({UNITS[last]})" if words and last in UNITS else name.replace("_", " ")
-    return field.title or plain[0].upper() + plain[1:]
