@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 import sorilab
-from tests.benchmarks.corpora import new_file, project_of
+from tests.benchmarks.corpora import kept, new_file, project_of
 from tests.benchmarks.measuring import amount, apart, goal
 from tests.benchmarks.watching import STALL_LIMIT_S, display, opened, pause, watch
 from tests.gui.driving import click, open_screen, press
@@ -16,6 +16,22 @@ from tests.gui.driving import click, open_screen, press
 SIZES = (100, 10_000)
 RUNS = 3
 READING_S = 3
+
+
+def with_products(takes):
+    """Beside the takes stand the demo's model and sat tests."""
+
+    def fill(project):
+        sorilab.merge(project, project_of(takes).root)
+        with tempfile.TemporaryDirectory() as folder:
+            sorilab.merge(project, sorilab.demo(Path(folder, "demo")).root)
+
+    return kept(f"{takes}-products", fill)
+
+
+def turning(screen, tabs):
+    for tab in (*range(1, tabs.count()), 0):
+        yield f"{screen}: turn to a tab", partial(tabs.setCurrentIndex, tab)
 
 
 def gestures(window):
@@ -29,8 +45,7 @@ def gestures(window):
     yield "Project: select a take", partial(table.selectRow, 3)
     yield "Project: select all", table.selectAll
     yield "Project: select a take", partial(table.selectRow, 4)
-    for tab in (1, 2, 3, 4, 0):
-        yield "Project: turn to a tab", partial(screen.tabs.setCurrentIndex, tab)
+    yield from turning("Project", screen.tabs)
     for _ in range(3):
         work = partial(sorilab.import_sounds, project, new_file(project))
         yield "Project: import a file", partial(window.workspace.run, "Importing", work)
@@ -42,10 +57,12 @@ def gestures(window):
         yield "Label: accept, and show the next", partial(press, window, "Return")
     yield "Label: search", partial(label.queue.filter.setText, "s0")
     yield "Train: first show", partial(open_screen, window, "train")
+    yield from turning("Train", window.screens["train"].tabs)
     yield "Listen: first show", partial(open_screen, window, "listen")
-    yield "Listen: open the builder", partial(click, window.screens["listen"], "Build a test")
-    yield "Listen: open the A/B player", partial(window.screens["listen"].tabs.setCurrentIndex, 1)
+    yield "Listen: open the builder", partial(click, window.screens["listen"], "New test")
+    yield from turning("Listen", window.screens["listen"].tabs)
     yield "Results: first show", partial(open_screen, window, "results")
+    yield from turning("Results", window.screens["results"].tabs)
     for name in window.rail.buttons:
         yield "Go back to a screen", partial(open_screen, window, name)
 
@@ -69,7 +86,7 @@ def visit(root):
 
 
 def screens():
-    roots = [project_of(takes).root for takes in SIZES]
+    roots = [with_products(takes).root for takes in SIZES]
     with display():
         visits = [apart(visit, root) for root in roots * RUNS]
     for title in visits[0]:
