@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from sorilab.gui.label.editor import Editor
 from sorilab.gui.label.queue import QueuePanel
@@ -15,6 +15,7 @@ from sorilab.gui.screen import Screen
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.empty_state import EmptyState
 from sorilab.gui.widgets.layout import row
+from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Reader, Workspace
 from sorilab.labelling.open_take import OpenTake
 from sorilab.labelling.review import Entry, Role, review_queue
@@ -50,7 +51,9 @@ class LabelScreen(Screen):
         self._to_share = Button("Choose the share…", self._compare, primary=True)
         self.empty = EmptyState("tag-outline", "", "", *self._to_sound, self._to_share)
         self._stack = QStackedWidget()
-        for page in (QWidget(), self.empty, self.editor):  # Blank until the queue is read.
+        reading = label("Reading the takes…", "muted")
+        reading.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for page in (reading, self.empty, self.editor):
             self._stack.addWidget(page)
         self.body.addLayout(layout := row(self.queue, (self._stack, 1)), 1)
         layout.setSpacing(14)
@@ -147,7 +150,7 @@ class LabelScreen(Screen):
         self.editor.store()
         self.editor.clear()
         self._stack.setCurrentIndex(0)
-        self.queue.set_entries([])
+        self._list_takes([])
         self._key = self._sought = key
         self._read_queue()
 
