@@ -14,11 +14,23 @@ from sorilab.gui.window import Window
 IMAGES = Path(__file__).resolve().parent.parent / "images"
 
 
-def settle(window):
-    until_s = time.monotonic() + 1.5
-    while time.monotonic() < until_s or not window.workspace.idle:
+def settle(window, seconds=1.5, until=lambda: True):
+    until_s = time.monotonic() + seconds
+    while time.monotonic() < until_s or not (window.workspace.idle and until()):
         QApplication.processEvents()
         time.sleep(0.01)
+
+
+def begin_a_take(window):
+    """Resumes the demo's last session."""
+    screen = window.screens["record"]
+    screen.setup.table.row_activated.emit(screen.setup.table.rows[0])
+    screen.setup.start.click()
+    settle(window, until=lambda: screen.live)
+    screen.live.sitting.skip_checklist("practice")
+    screen.live.sitting.press()
+    settle(window, 3)
+    return screen.live
 
 
 def main():
@@ -39,6 +51,10 @@ def main():
             window.go_to(name)
             settle(window)
             window.grab().save(str(IMAGES / f"{name}.png"))
+        window.go_to("record")  # Last, since it adds a take.
+        live = begin_a_take(window)
+        window.grab().save(str(IMAGES / "record.png"))
+        live.sitting.press()
         window.close()
     application.quit()
 

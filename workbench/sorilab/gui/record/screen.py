@@ -1,7 +1,7 @@
 """The Record screen: set a session up, open its device, run it, and close it."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget
@@ -81,8 +81,9 @@ class RecordScreen(Screen):
 
     def _open(self, rig: Rig, use: Callable[[Signals, Capture], object]) -> None:
         """The scopes are slow to make, so that is done while the device opens."""
-        capture = Capture(self.project.root, rig)
-        self._opening = partial(use, Signals(rig.channel_names)), capture
+        signals = cache(partial(Signals, rig.channel_names))
+        QTimer.singleShot(OPENING_POLL_MS, self, lambda: signals())
+        self._opening = lambda capture: use(signals(), capture), Capture(self.project.root, rig)
         self.setup.wait(f"Opening {rig.device}…")
         self._timer.start()
 
