@@ -37,7 +37,7 @@ def random_matrix(rng: np.random.Generator, inputs: int, outputs: int, gain: flo
 
 def untrained_blocks(rng: np.random.Generator, count: int, channels: int) -> dict[str, Floats]:
     """Random weights, small enough that every block starts near the identity."""
-    weights = {}
+    weights: dict[str, Floats] = {}
     for block in range(count):
         weights |= {f"{block}.{tap}": random_matrix(rng, channels, channels, 0.8) for tap in _TAPS}
         weights[f"{block}.bias"] = np.zeros(channels, np.float32)
