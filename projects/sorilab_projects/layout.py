@@ -112,20 +112,27 @@ class Layout:
             lock.release()
 
     @contextmanager
+    def holding(self, work_id: str) -> Iterator[None]:
+        """Owns this id's work for the length of the block. Another program that wants it waits."""
+        with writing_to(self.root):
+            lock = self.claim(work_id)
+        try:
+            yield
+        finally:
+            with writing_to(self.root):
+                self.clear_work(work_id, lock)
+
+    @contextmanager
     def new_file(self, target: Path) -> Iterator[Path]:
         """Gives a temporary path to write. On success it is synced and renamed to `target`."""
         work_id = new_id()
         temporary = self.work / f"{work_id}.tmp"
-        with writing_to(self.root):
-            lock = self.claim(work_id)
-            try:
-                yield temporary
-                with temporary.open("r+b") as file:
-                    os.fsync(file.fileno())
-                if not target.parent.is_dir():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    sync_folder(target.parent.parent)
-                temporary.replace(target)
-                sync_folder(target.parent)
-            finally:
-                self.clear_work(work_id, lock)
+        with self.holding(work_id), writing_to(self.root):
+            yield temporary
+            with temporary.open("r+b") as file:
+                os.fsync(file.fileno())
+            if not target.parent.is_dir():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                sync_folder(target.parent.parent)
+            temporary.replace(target)
+            sync_folder(target.parent)

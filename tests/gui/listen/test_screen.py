@@ -93,7 +93,6 @@ def test_a_kit_goes_out_is_sat_in_the_window_and_comes_back(qtbot, window, scree
     click(qtbot, screen.overview.write_kit)
     qtbot.keyClicks(dialog().focusWidget(), "2")
     click(qtbot, find_button(dialog(), "Choose a folder…"))
-    assert not screen.overview.write_kit.isEnabled()
     qtbot.waitUntil(lambda: "Locked" in screen.overview.facts["State"].text(), timeout=WAIT_MS)
     assert not screen.overview.edit.isEnabled()
     assert screen.overview.facts["Kits"].text() == "K1 (2 listeners)"

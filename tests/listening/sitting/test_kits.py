@@ -1,4 +1,5 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import h5py
 import pytest
@@ -65,6 +66,13 @@ def test_kits_and_the_lab_share_out_the_plan_and_merging_twice_counts_once(proje
     merge(project, Project.open(tmp_path / "b"))
     assert len(counted_votes(project, test).rows) == 32
     assert check(project) == []
+
+
+def test_kits_written_at_the_same_time_get_their_own_names_and_places(project, test, tmp_path):
+    with ThreadPoolExecutor() as threads:
+        kits = list(threads.map(lambda n: write_kit(project, test, tmp_path / f"kit {n}", 2), range(3)))
+    assert sorted(kit.name for kit in kits) == ["K1", "K2", "K3"]
+    assert len({slot for kit in kits for slot in kit.slots}) == 6
 
 
 def test_a_sitting_merged_half_way_and_again_at_its_end_counts_once(project, test, tmp_path):

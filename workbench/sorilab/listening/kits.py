@@ -56,6 +56,14 @@ def write_kit(
     if Path(folder).expanduser().resolve().is_relative_to(project.root):
         raise SorilabError("A kit goes in a folder of its own, outside the project.")
     Booklet(project, test).check_open()
+    # Two kits at once would get the same name and the same places in the plan.
+    with project.layout.holding(test.key):
+        return _write_next_kit(project, test, folder, listeners, progress)
+
+
+def _write_next_kit(
+    project: Project, test: ListeningTest, folder: str | Path, listeners: int, progress: Progress
+) -> Kit:
     slots = free_slots(project, test, listeners)
     trials = planned_trials(project, test, slots)
     stimuli = sorted({trial.stimuli for trial in trials})

@@ -167,15 +167,12 @@ class Overview(QWidget):
         if folder := choose_new_path(self, "A new folder for the kit", f"{test.method} kit {number}"):
 
             def written(kit: Kit) -> None:
-                self.write_kit.setEnabled(True)
                 self._workspace.notify(
                     f"Kit {kit.name} is in {folder}. On the other computer, open that folder as a project."
                 )
 
-            # Two at once would get the same name and the same places in the plan.
-            self.write_kit.setEnabled(False)
             work = partial(write_kit, self._project, test, folder, size.listeners)
-            self._workspace.run("Writing the kit", work, written, lambda _: self.write_kit.setEnabled(True))
+            self._workspace.run("Writing the kit", work, written)
 
     def _merge_kit(self) -> None:
         if folder := choose_folder(self, "The kit's folder"):
