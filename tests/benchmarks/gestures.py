@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 
 import sorilab
+from sorilab.gui.theme import apply_theme
 from tests.benchmarks.corpora import kept, new_file, project_of
 from tests.benchmarks.measuring import amount, apart, goal
 from tests.benchmarks.watching import STALL_LIMIT_S, display, opened, pause, watch
@@ -65,6 +66,8 @@ def gestures(window):
     yield from turning("Results", window.screens["results"].tabs)
     for name in window.rail.buttons:
         yield "Go back to a screen", partial(open_screen, window, name)
+    yield "Change the theme", partial(apply_theme, "dark")
+    yield "Open another project", partial(window.open_folder, project.root.with_name("other"), new=True)
 
 
 def visit(root):

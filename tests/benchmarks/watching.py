@@ -33,7 +33,9 @@ def display():
 
 def settled(window):
     label = window.screens.get("label")
-    return window.workspace.idle and not (label and label.editor.canvas.pictures.waiting)
+    return (
+        window.isEnabled() and window.workspace.idle and not (label and label.editor.canvas.pictures.waiting)
+    )
 
 
 def watch(window, action, until=lambda: True):
