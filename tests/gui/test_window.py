@@ -106,7 +106,7 @@ def test_turning_to_another_screen_clears_the_news_but_no_warning(window):
     assert shown == ["The disk is nearly full."]
 
 
-def test_a_reader_shows_only_the_newest_reading_and_skips_those_between(qtbot, window):
+def test_a_reader_skips_the_readings_between_and_shows_none_that_is_forgotten(qtbot, window):
     reader, gate, read, shown = Reader(window.workspace), threading.Event(), [], []
 
     def reading(number):
@@ -120,8 +120,9 @@ def test_a_reader_shows_only_the_newest_reading_and_skips_those_between(qtbot, w
     wait_for_work(qtbot, window)
     reader.ask(partial(reading, 3), shown.append)
     reader.forget()
+    reader.ask(partial(reading, 4), shown.append)
     wait_for_work(qtbot, window)
-    assert (read, shown) == ([0, 2, 3], [2])
+    assert (read, shown) == ([0, 2, 3, 4], [0, 2, 4])
 
 
 def test_screens_that_were_imported_in_the_background_open(project):

@@ -4,13 +4,15 @@ import pytest
 import soundfile
 from parselmouth.praat import call
 
+from sorilab.gui.label import screen as label_screen
 from sorilab.gui.label.lesson import LessonDialog
 from sorilab.gui.label.speech_source import SpeechSourceDialog
 from sorilab.gui.label.two_labellers import TwoLabellersDialog
 from sorilab.labelling import versions
 from sorilab.labelling.learning import LeftOutTake, Lesson
+from sorilab.labelling.review import review_queue
 from sorilab_projects.records.labels import Labels
-from tests.gui.driving import click, messages, type_into, wait_for_work
+from tests.gui.driving import PATIENCE_MS, click, messages, open_screen, type_into, wait_for_work
 from tests.labelling.takes import label, prelabel, prelabelled
 from tests.recordings import add_recording
 
@@ -33,6 +35,20 @@ def test_one_key_accepts_plays_the_next_least_certain_take_and_counts_down(proje
     me.press("J", "J", "Return", "Return")
     assert me.screen.queue.left.text() == "Nothing is left"
     assert all(version.accepted for version in versions.speech_versions(project).values())
+
+
+def test_the_first_take_opens_while_another_program_goes_on_storing(qtbot, window, project, monkeypatch):
+    first = prelabelled(project)
+
+    def overtaken(*arguments):
+        entries = review_queue(*arguments)
+        add_recording(project, name="later")
+        return entries
+
+    monkeypatch.setattr(label_screen, "review_queue", overtaken)
+    screen = open_screen(window, "label")
+    qtbot.waitUntil(lambda: len(screen.queue.entries) > 2, timeout=PATIENCE_MS)
+    assert screen.editor.take.recording == first
 
 
 def test_the_most_doubtful_place_is_checked_first(project, start):

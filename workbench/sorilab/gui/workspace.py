@@ -170,31 +170,34 @@ class Workspace(QObject):
 
 
 class Reader:
-    """Background readings, one at a time however fast they are asked for, of which the newest is shown."""
+    """Background readings, one at a time: of those asked for meanwhile, only the newest is made.
+
+    A reading that has been overtaken is still shown, or nothing would be for as long as a job goes on
+    storing. So call `forget` first where the question has changed, and not just the project.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._wanted: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
-        self._running = False
+        self._waiting: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
+        self._running = self._wanted = False
 
     def ask(self, read: Callable[[], T], show: Callable[[T], object]) -> None:
-        self._wanted = (read, show)
+        self._waiting = (read, show)
         self._start()
 
     def forget(self) -> None:
         """What was asked for so far is not shown."""
-        self._wanted = None
+        self._waiting, self._wanted = None, False
 
     def _start(self) -> None:
-        if self._running or (reading := self._wanted) is None:
+        if self._running or self._waiting is None:
             return
+        (read, show), self._waiting = self._waiting, None
+        self._running = self._wanted = True
+        self._workspace.background(read, partial(self._end, show), partial(self._end, lambda _: None))
 
-        def ended(show: Callable[[Any], object], outcome: object) -> None:
-            self._running = False
-            if reading is self._wanted:
-                show(outcome)
-            else:
-                self._start()
-
-        self._running = True
-        self._workspace.background(reading[0], partial(ended, reading[1]), partial(ended, lambda _: None))
+    def _end(self, show: Callable[[Any], object], outcome: object) -> None:
+        self._running, wanted = False, self._wanted
+        self._start()
+        if wanted:
+            show(outcome)

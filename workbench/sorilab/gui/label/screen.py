@@ -96,7 +96,6 @@ class LabelScreen(Screen):
         self._reader.ask(self._listing(), self._show_queue)
 
     def _list_takes(self, entries: Sequence[Entry]) -> None:
-        self._reader.forget()  # A listing that is still under way is older than these.
         self.queue.set_entries(entries)
         self.tools.offer(entries, blind=self.queue.role == "second")
 
@@ -149,6 +148,7 @@ class LabelScreen(Screen):
         """Nothing shows until the role's queue is read: the open take may be one that it must not see."""
         self.editor.store()
         self.editor.clear()
+        self._reader.forget()
         self._stack.setCurrentIndex(0)
         self._list_takes([])
         self._key = self._sought = key
@@ -158,6 +158,7 @@ class LabelScreen(Screen):
         """The open take stays if it is in the new labeller's queue: the click may be one on Accept."""
         self.editor.store()
         self.editor.clear()
+        self._reader.forget()
         self._show_queue(self._listing()())
 
     def _go_to(self, key: str, role: Role) -> None:
@@ -167,6 +168,7 @@ class LabelScreen(Screen):
         self._begin_shift(key)
 
     def _go_on(self) -> None:
+        self._reader.forget()  # A listing that is still under way has this take as not done.
         self._list_takes(
             [
                 Entry(entry.recording, "done") if entry.recording.key == self._key else entry

@@ -187,6 +187,7 @@ class Material(QWidget):
             dialog.accepted.connect(lambda: self._use_sentences(dialog.keys()))
             dialog.open()
 
+        self._sentence_reader.forget()  # A double click opens one dialog.
         self._sentence_reader.ask(partial(speech_recordings, self._project), ask)
 
     def _use_sentences(self, keys: tuple[str, ...]) -> None:

@@ -128,7 +128,7 @@ class ResultsScreen(Screen):
         with_votes = [at for at, test in enumerate(current) if test.imported_from or test.id in voted]
         self.test_choice.setCurrentIndex((places or with_votes[::-1] or [len(current) - 1])[0])
         if self.test == before:
-            self._analyse()
+            self._read()
         else:
             self._choose_test()
 
@@ -140,6 +140,9 @@ class ResultsScreen(Screen):
 
     def _analyse(self) -> None:
         self._reader.forget()
+        self._read()
+
+    def _read(self) -> None:
         if test := self.test:
             question, screened = self.question_choice.currentText(), self.exclusions.isChecked()
             self._reader.ask(

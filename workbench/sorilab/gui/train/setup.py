@@ -163,6 +163,7 @@ class SetupPanel(Card):
         self.options.set_values(self.options.values().model_copy(update={"name": None}))
 
     def _show_method(self) -> None:
+        self._reader.forget()
         self.summary.setText(self.method.summary)
         self.presets.clear()
         self.presets.addItems(list(self.method.presets))
