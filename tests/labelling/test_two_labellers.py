@@ -11,6 +11,7 @@ from sorilab.labelling.review import remaining, review_queue
 from sorilab.labelling.tiers import NON_SPEECH, SPEECH
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.merging import merge
+from sorilab_projects.records.labels import Labels
 from tests.labelling.takes import label, prelabel, prelabelled
 from tests.recordings import add_recording
 
@@ -53,6 +54,15 @@ def test_two_labellers_who_agree_on_every_frame_leave_nothing_to_adjudicate(proj
     label(project, recording, "Ara", (18, 20, SPEECH))
     label(project, recording, "Bo", (18, 20, SPEECH), role="second")
     assert queue(project, "adjudicate") == [("take", "done")]
+
+
+def test_a_damaged_opinion_does_not_hold_up_the_adjudication_of_other_takes(project, doubled):
+    other = prelabelled(project, "other")
+    label(project, other, "Ara", (18, 20, SPEECH))
+    label(project, other, "Bo", role="second")
+    blind = next(one for one in project.current(Labels, naming=doubled.key) if one.blind)
+    project.content_path(blind).write_bytes(b"spoilt")
+    assert queue(project, "adjudicate") == [("other", "disputed"), ("take", "disputed")]
 
 
 def test_the_share_is_exact_and_a_larger_one_holds_the_smaller(project):

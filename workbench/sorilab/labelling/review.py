@@ -1,6 +1,7 @@
 """The review queue: which takes wait for a labeller, and in what order."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple, get_args
 
 from sorilab.labelling.opinions import (
@@ -12,6 +13,7 @@ from sorilab.labelling.opinions import (
 )
 from sorilab.labelling.versions import read_frames
 from sorilab_projects import Project
+from sorilab_projects.errors import DamagedFileError
 from sorilab_projects.records.labels import Labels
 from sorilab_projects.records.recordings import Recording
 
@@ -86,12 +88,19 @@ def _to_correct(recording: Recording, state: SpeechState) -> Entry:
 
 def _to_adjudicate(project: Project, recording: Recording, state: SpeechState) -> Entry:
     entry = _to_correct(recording, state)
-    if entry.status != "done" or not state.disputed:
-        return entry
-    opinions = [*state.people, *state.opinions(project)]
-    if (ids := frozenset(version.id for version in opinions)) not in _DIFFER:
-        _DIFFER[ids] = len({read_frames(project, recording, version).tobytes() for version in opinions}) > 1
-    return Entry(recording, "disputed") if _DIFFER[ids] else entry
+    if entry.status == "done" and state.disputed and _may_differ(project, recording, state):
+        return Entry(recording, "disputed")
+    return entry
+
+
+def _may_differ(project: Project, recording: Recording, state: SpeechState) -> bool:
+    """A damaged opinion must not hold up the queue. Opening its take names the file."""
+    with suppress(DamagedFileError):
+        opinions = [*state.people, *state.opinions(project)]
+        if (ids := frozenset(version.id for version in opinions)) not in _DIFFER:
+            _DIFFER[ids] = len({read_frames(project, recording, one).tobytes() for one in opinions}) > 1
+        return _DIFFER[ids]
+    return True
 
 
 def _open_to(state: SpeechState, labeller: str) -> bool:
