@@ -16,7 +16,7 @@ from sorilab.training.evaluation import evaluate, read_result
 from sorilab.training.findings import judge
 from sorilab.training.jobs import LocalPool
 from sorilab.training.models import export_model, import_model
-from sorilab.training.reports import number, result_legend
+from sorilab.training.reports import compare_models, number, result_legend
 from sorilab.training.runs import train
 from sorilab.training.studies import study
 from sorilab.training.study_listening import study_mos_test
@@ -130,6 +130,13 @@ def test_a_stopped_study_goes_on_and_equals_one_run_by_workers(trained):
     trained.trash([*trained.current(Model), *trained.current(Result)])
     with LocalPool(1) as pool:
         assert study(trained, "soft-decision", scheduler=pool).record.cells == result.record.cells
+
+
+def test_a_setting_does_not_stand_in_for_a_score_of_its_name(trained):
+    model = named(trained, Model, "svm")
+    model = model.replace(scores={"rows": 731}, settings=model.settings | {"rows": 200_000})
+    shown = {row[""]: row["svm"] for row in compare_models([model])}
+    assert (shown["Training frames"], shown["Training frames, as set"]) == ("731", "200000")
 
 
 def test_a_study_finds_the_papers_noises_and_sets_up_its_mos_test(trained):

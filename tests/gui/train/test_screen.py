@@ -124,7 +124,7 @@ def test_runs_queue_and_a_model_is_drawn_heard_measured_and_compared(qtbot, wind
 
     open_tab(screen, 3)
     click_row(screen.list.table, 3, Qt.KeyboardModifier.ControlModifier)
-    assert {"": "Training frames", "second": "8000", "svm": "4000"} in screen.details.rows
+    assert {"": "Training frames, as set", "second": "8000", "svm": "4000"} in screen.details.rows
     click(screen, "Evaluate…")
     for field, text in {"snrs_db": "5", "sentences": "2", "measures": "si_sdr_db"}.items():
         type_into(dialog().form.editors[field], text)

@@ -99,12 +99,14 @@ def compare_models(models: Sequence[Model]) -> list[Cells]:
         }
         for model in models
     ]
+    taken = set().union(*facts)
     for key in dict.fromkeys(key for model in models for key in model.settings):
+        caption = captions.get(key, key)
+        caption += ", as set" * (caption in taken)  # The most frames to learn from are not those found.
         values = [str(model.settings.get(key, "")) for model in models]
         if len(models) == 1 or len(set(values)) > 1:
             for own, value in zip(facts, values, strict=True):
-                caption = captions.get(key, key)  # Two methods may have one caption for two keys.
-                own[caption] = value or own.get(caption, "")
+                own[caption] = value or own.get(caption, "")  # Two methods may give two keys one caption.
     return [
         {"": key} | {model.name: own.get(key) for model, own in zip(models, facts, strict=True)}
         for key in dict.fromkeys(key for own in facts for key in own)
