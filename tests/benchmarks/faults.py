@@ -27,5 +27,7 @@ def kills():
                 "Writer": kind.__name__,
                 "Kills": landed,
                 "Full disks": len(fills),
-                "Confirmed pieces, all found again": f"{confirmed + sum(fills):,}",
+                "Confirmed pieces, all found again": f"{pieces:,}"
+                if (pieces := confirmed + sum(fills))
+                else "",
             }

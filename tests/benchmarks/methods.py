@@ -1,10 +1,8 @@
 """What the benchmarks of the methods share: a project to train in, one thread, and an older processor."""
 
-import multiprocessing
 import os
 import shutil
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -12,6 +10,7 @@ from unittest.mock import patch
 from sorilab.training.clips import training_data
 from sorilab.training.runs import plan_run
 from sorilab_projects import Project
+from tests.benchmarks.measuring import apart
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 AVX2 = {
@@ -39,11 +38,8 @@ def data_for(project, method):
 
 def on_one_thread(rows, *arguments, avx2=False):
     """The rows from a fresh process, since libraries choose their threads and instructions as they load."""
-    with (
-        patch.dict(os.environ, ONE_THREAD | (AVX2 if avx2 else {})),
-        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
-    ):
-        found = process.submit(_listed, rows, *arguments).result()
+    with patch.dict(os.environ, ONE_THREAD | (AVX2 if avx2 else {})):
+        found = apart(_listed, rows, *arguments)
     return [row | {"Work": f"{row['Work']}, AVX2"} for row in found] if avx2 else found
 
 
