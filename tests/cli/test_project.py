@@ -4,6 +4,8 @@ import numpy as np
 import soundfile
 
 from tests.corpus.sounds import write_noise
+from tests.labelling.takes import label, prelabelled
+from tests.recordings import add_recording
 
 
 def test_a_corpus_comes_in_is_looked_after_and_goes_out(cli, tmp_path):
@@ -55,3 +57,9 @@ def test_without_a_display_the_window_points_to_the_command_line(cli, project):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     assert "sorilab --help" in cli.error(project.root, env=environment)
+
+
+def test_status_says_100_percent_only_when_all_is_labelled(cli, project):
+    label(project, prelabelled(project), "Ara")
+    add_recording(project, np.ones(48, np.int16), "short")
+    assert " 99 % " in cli("status", project.root)

@@ -41,6 +41,11 @@ def percent(share: float, places: int = 0) -> str:
     return f"{100 * share:.{places}f} %"
 
 
+def share_done(share: float | None) -> str:
+    """Rounded down, so that 100 % means all."""
+    return "" if share is None else f"{int(100 * share + 1e-9)} %"
+
+
 def duration(seconds: float) -> str:
     """`4.2 s`, `3 min 05 s`, `2 h 10 min`."""
     if seconds < 59.95:

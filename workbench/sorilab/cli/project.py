@@ -15,7 +15,7 @@ from sorilab.cli.output import (
     terminal_progress,
 )
 from sorilab.corpus.lookup import SHORT_ID, chosen_recordings
-from sorilab.wording import counted, duration, moment, size
+from sorilab.wording import counted, duration, moment, share_done, size
 
 
 @app.command
@@ -45,7 +45,7 @@ def status(project: ProjectPath, /, *, as_json: AsJson = False) -> None:
                 "name": name,
                 "recordings": tally.recordings,
                 "length": duration(tally.duration_s),
-                "labelled": None if group == "noise" else f"{tally.labelled_share or 0:.0%}",
+                "labelled": None if group == "noise" else share_done(tally.labelled_share or 0),
                 "flagged": tally.flagged,
             }
             for group, name, tally in groups

@@ -12,14 +12,13 @@ from sorilab.corpus.briefs import RecordingBrief
 from sorilab.corpus.provenance import noun
 from sorilab.corpus.removal import Holdings, uses_withdrawn_data
 from sorilab.corpus.status import Status, Tally
-from sorilab.gui.project.tiles import share
 from sorilab.gui.widgets.buttons import Button
 from sorilab.gui.widgets.form_dialog import Question
 from sorilab.gui.widgets.layout import column, row
 from sorilab.gui.widgets.table import Column, Table
 from sorilab.gui.widgets.text import label
 from sorilab.gui.workspace import Workspace
-from sorilab.wording import duration, moment
+from sorilab.wording import duration, moment, share_done
 from sorilab_projects.records.base import Record
 from sorilab_projects.records.listening import ListeningTest
 from sorilab_projects.records.models import Model, Result
@@ -103,7 +102,7 @@ def tally_columns(tally: Callable[[R], Tally]) -> list[Column[R]]:
     return [
         Column("Recordings", lambda one: tally(one).recordings, numeric=True),
         Column("Length", lambda one: tally(one).duration_s, duration, numeric=True),
-        Column("Labelled", lambda one: tally(one).labelled_share, share, numeric=True),
+        Column("Labelled", lambda one: tally(one).labelled_share, share_done, numeric=True),
         Column("Flagged", lambda one: tally(one).flagged, numeric=True),
     ]
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from sorilab.corpus.status import Status
 from sorilab.gui.widgets.layout import Card, row
 from sorilab.gui.widgets.text import label, restyle
-from sorilab.wording import counted, duration, moment, size
+from sorilab.wording import counted, duration, moment, share_done, size
 
 
 class Tile(Card):
@@ -44,7 +44,7 @@ class Tiles(QWidget):
         self.noise.set(
             duration(noise.duration_s) if noise.recordings else "None", counted(noise.recordings, "recording")
         )
-        self.labelled.set(share(speech.labelled_share) or "–", f"{automatic:,} pre-labelled only")
+        self.labelled.set(share_done(speech.labelled_share) or "–", f"{automatic:,} pre-labelled only")
         flagged = speech.flagged + noise.flagged
         conflicts = len(state.conflicts) + sum(one == "in conflict" for one in state.labels.values())
         self.flagged.set(
@@ -58,8 +58,3 @@ class Tiles(QWidget):
 
     def show_disk_use(self, count_bytes: int) -> None:
         self.disk.set(size(count_bytes), "with the trash")
-
-
-def share(fraction: float | None) -> str:
-    """Rounded down, so that 100 % means all."""
-    return "" if fraction is None else f"{int(100 * fraction + 1e-9)} %"

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from sorilab.gui.tray import time_left
 from sorilab.gui.workspace import Workspace
 from sorilab.training.jobs import Job
-from sorilab.wording import duration
+from sorilab.wording import duration, share_done
 from sorilab_projects.records.models import Model, Training
 
 
@@ -22,9 +22,7 @@ class QueuedRun:
     def state(self) -> str:
         if self.job is None:
             return "queued"
-        return ", ".join(
-            filter(None, ["training", f"{100 * self.job.step.fraction:.0f} %", time_left(self.job)])
-        )
+        return ", ".join(filter(None, ["training", share_done(self.job.step.fraction), time_left(self.job)]))
 
 
 class RunQueue(QObject):
