@@ -1,4 +1,4 @@
-"""`sorilab train`, whose flags depend on the method, and the commands that manage models."""
+"""`sorilab train`, whose flags depend on the method."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any

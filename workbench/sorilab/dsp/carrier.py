@@ -22,7 +22,6 @@ _PROMINENCE = 100.0  # in power, over the median of the neighbouring bins
 _WINDOW = 4 * BASEBAND_RATE_HZ
 _AVERAGED = 8  # the tracker looks at 500 values a second
 _FOLLOWED_HZ = 100
-_SILENCE_DB = -160
 
 
 class Samples(Protocol):
@@ -97,7 +96,7 @@ def carrier_level_db(samples: NDArray[np.number], rate_hz: int, carrier_hz: floa
 
 def band_level_db(band: Baseband) -> NDArray[np.float64]:
     """The level of a (..., samples, channels) baseband, where a full-scale sine is 0 dB."""
-    return decibels(np.mean(np.abs(band) ** 2, axis=-2), _SILENCE_DB)
+    return decibels(np.mean(np.abs(band) ** 2, axis=-2))
 
 
 def carrier_offset_hz(band: Baseband, rate_hz: float = BASEBAND_RATE_HZ) -> float | None:
