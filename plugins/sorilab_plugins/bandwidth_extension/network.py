@@ -1,24 +1,20 @@
 """The estimator of `best`: dilated convolutions over the low band's spectrum.
 
-It uses only operators that numpy and torch share. Applying runs it on arrays, without the seconds that
-importing torch takes, and training runs the same lines on tensors.
+It is the mean of several small networks. Each learns other accidents of the training voices, which cancel.
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from sorilab.training.contract import part_of, prefixed
+from sorilab.training.dilated import Array, random_matrix, through_blocks, untrained_blocks
 from sorilab_plugins.bandwidth_extension.bands import HIGH_VALUES, NARROW_STFT, Floats, LowBand, density_db
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-Array = TypeVar("Array", Floats, "Tensor")
-
-CHANNELS = 64
-DILATIONS = (1, 2, 4, 8, 1)
-CONTEXT_FRAMES = sum(DILATIONS)
+MEMBERS, CHANNELS = 6, 64
+EARLY_DILATIONS, LATE_DILATIONS = (1, 2), (4, 8, 16, 1)
+BLOCKS = len(EARLY_DILATIONS + LATE_DILATIONS)
+CONTEXT_FRAMES = sum(EARLY_DILATIONS + LATE_DILATIONS)
 BINS, SUMMARY_BANDS = NARROW_STFT.window_samples // 2 + 1, 12
 FRAME_FEATURES, CLIP_FEATURES = BINS + 2, 3 * SUMMARY_BANDS
 UNIT_DB, RANGE_DB = 10, 80
@@ -26,7 +22,6 @@ PEAK_FRAMES, SPEECH_RANGE_DB = 20, 25
 # Roughly the spread of each high-band value, so that the outputs are of one size.
 SPREADS_DB = np.array([10] + [2] * (HIGH_VALUES - 1), np.float32)
 MOST_SPREADS = 8
-_TAPS = ("before", "now", "after")
 
 
 def features(low: LowBand) -> tuple[Floats, Floats]:
@@ -52,41 +47,46 @@ def features(low: LowBand) -> tuple[Floats, Floats]:
 
 
 def outputs(frames: Array, clip: Array, weights: Mapping[str, Array]) -> Array:
-    """(frames, ..., 11) high-band vectors in `SPREADS_DB`, from features with time first."""
-    layer = (frames @ weights["frame"] + weights["bias"]).clip(min=0) @ weights["mix"] + clip @ weights[
-        "clip"
-    ]
-    for block, reach in enumerate(DILATIONS):
-        before, now, after, bias, out = (weights[f"{block}.{name}"] for name in (*_TAPS, "bias", "out"))
-        centre = layer[reach:-reach]
-        mixed = layer[: -2 * reach] @ before + centre @ now + layer[2 * reach :] @ after + bias
-        layer = centre + mixed.clip(min=0) @ out
+    """One member's (frames, ..., 11) high-band vectors in `SPREADS_DB`, from features with time first.
+
+    The late blocks also get a mean of what the early ones found, so each sound is judged against the same
+    voice's others. Pauses have no part in that mean: their length must not matter.
+    """
+    layer = (frames @ weights["frame"] + weights["bias"]).clip(min=0) @ weights["mix"]
+    layer = through_blocks(layer + clip @ weights["clip"], EARLY_DILATIONS, weights)
+    reach = sum(EARLY_DILATIONS)
+    shares = (frames[reach:-reach, ..., BINS : BINS + 1] + 1.5).clip(min=1e-6, max=1)
+    voice = (shares * (layer @ weights["voice"]).clip(min=0)).sum(0) / shares.sum(0)
+    layer = through_blocks(
+        layer + voice @ weights["voice.out"], LATE_DILATIONS, weights, len(EARLY_DILATIONS)
+    )
     values: Array = layer @ weights["output"] + weights["output.bias"]
     return values
 
 
 def estimate(given: tuple[Floats, Floats], weights: Mapping[str, Floats]) -> Floats:
     """(frames, 11) high-band vectors from a clip's `features`, kept within what speech can have."""
-    vectors: Floats = np.clip(outputs(*given, weights), -MOST_SPREADS, MOST_SPREADS) * SPREADS_DB
+    mean = np.mean([outputs(*given, member) for member in members(weights)], axis=0)
+    vectors: Floats = np.clip(mean, -MOST_SPREADS, MOST_SPREADS) * SPREADS_DB
     return vectors
 
 
+def members(weights: Mapping[str, Floats]) -> list[dict[str, Floats]]:
+    return [part_of(weights, str(number)) for number in range(MEMBERS)]
+
+
 def untrained(rng: np.random.Generator) -> dict[str, Floats]:
-    """Random weights, small enough that every block starts near the identity."""
+    return prefixed({str(number): _untrained_member(rng) for number in range(MEMBERS)})
 
-    def matrix(inputs: int, outputs: int, scale: float) -> Floats:
-        return rng.normal(0, scale / inputs**0.5, (inputs, outputs)).astype(np.float32)
 
-    weights = {
-        "frame": matrix(FRAME_FEATURES, 2 * CHANNELS, 1.0),
+def _untrained_member(rng: np.random.Generator) -> dict[str, Floats]:
+    return untrained_blocks(rng, BLOCKS, CHANNELS) | {
+        "frame": random_matrix(rng, FRAME_FEATURES, 2 * CHANNELS, 1.0),
         "bias": np.zeros(2 * CHANNELS, np.float32),
-        "mix": matrix(2 * CHANNELS, CHANNELS, 1.0),
-        "clip": matrix(CLIP_FEATURES, CHANNELS, 0.1),
-        "output": matrix(CHANNELS, HIGH_VALUES, 0.1),
+        "mix": random_matrix(rng, 2 * CHANNELS, CHANNELS, 1.0),
+        "clip": random_matrix(rng, CLIP_FEATURES, CHANNELS, 0.1),
+        "voice": random_matrix(rng, CHANNELS, CHANNELS, 1.4),
+        "voice.out": random_matrix(rng, CHANNELS, CHANNELS, 0.1),
+        "output": random_matrix(rng, CHANNELS, HIGH_VALUES, 0.1),
         "output.bias": np.zeros(HIGH_VALUES, np.float32),
     }
-    for block in range(len(DILATIONS)):
-        weights |= {f"{block}.{tap}": matrix(CHANNELS, CHANNELS, 0.8) for tap in _TAPS}
-        weights[f"{block}.bias"] = np.zeros(CHANNELS, np.float32)
-        weights[f"{block}.out"] = matrix(CHANNELS, CHANNELS, 0.3)
-    return weights

@@ -1,17 +1,16 @@
 """Training the network on ever new variations of the speech."""
 
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from sorilab.training.arithmetic import best_device
 from sorilab.training.contract import Arrays, Run, Trained, part_of, prefixed
 from sorilab.training.data import Data
+from sorilab.training.schedule import rate_share
 from sorilab.training.shipped import shipped_weights
 from sorilab_plugins.bandwidth_extension import network
-from sorilab_plugins.bandwidth_extension.bands import HIGH_VALUES, Floats
+from sorilab_plugins.bandwidth_extension.bands import Floats
+from sorilab_plugins.bandwidth_extension.learner import CROP_FRAMES, Learner, Lesson
 from sorilab_plugins.bandwidth_extension.material import Pair, Validation, wide_band_speech
 from sorilab_plugins.bandwidth_extension.plots import network_figures
 from sorilab_plugins.bandwidth_extension.settings import BUILT_IN, ExtensionSettings
@@ -19,21 +18,9 @@ from sorilab_plugins.bandwidth_extension.variations import varied
 from sorilab_projects.errors import SorilabError
 
 EPOCH_CLIPS, EPOCH_STEPS = 64, 60
-CROPS, CROP_FRAMES = 24, 80
-WARM_UP_STEPS, DECAY_SHARE = 30, 0.7
-WEIGHT_DECAY, LARGEST_GRADIENT = 0.1, 100.0
-AVERAGED_STEPS = 300
 # A speaker with four times the speech is drawn one and a half times as often.
 SPEAKER_BALANCE = 0.7
 USABLE_BUDGET = 0.85
-
-
-class Lesson(NamedTuple):
-    """One varied clip: the network's features of the frames and of the clip, and the true vectors."""
-
-    frames: Floats
-    clip: Floats
-    vectors: Floats
 
 
 def train_network(settings: ExtensionSettings, data: Data, run: Run) -> Trained:
@@ -44,10 +31,9 @@ def train_network(settings: ExtensionSettings, data: Data, run: Run) -> Trained:
 
 
 class _Training:
-    """Keeps the running average of the weights that had the lowest validation LSD, the start included.
+    """Keeps the weights that had the lowest validation LSD, the start included.
 
-    The learning rate follows the steps or the time budget, whichever is further on, so a short budget
-    gives a finished small run. Memory is that of one epoch's clips, whatever the corpus.
+    The members take turns at the steps. Memory is that of one epoch's clips, whatever the corpus.
     """
 
     def __init__(self, settings: ExtensionSettings, data: Data, run: Run) -> None:
@@ -55,10 +41,10 @@ class _Training:
         self._validation = Validation(data.validation, settings.channels, run.progress.part(0, 0))
         self._inputs = [network.features(low) for low in self._validation.lows]
         self.best = _first_weights(settings, run)
-        self._device = best_device()
-        self._weights = {name: self._tensor(value).requires_grad_() for name, value in self.best.items()}
-        self._average = {name: self._tensor(value) for name, value in self.best.items()}
-        self._optimiser = torch.optim.AdamW(self._weights.values(), weight_decay=WEIGHT_DECAY, fused=True)
+        self._learners = {
+            str(number): Learner(weights, settings.hiss_weight)
+            for number, weights in enumerate(network.members(self.best))
+        }
         self.history: list[list[float]] = []
         if run.resumed:
             self._resume(run.resumed)
@@ -72,7 +58,9 @@ class _Training:
             lessons, errors = self._lessons(rng, step), []
             for _ in range(EPOCH_STEPS):
                 self._run.progress(self._done(step), f"Epoch {len(self.history)} of {self._settings.epochs}")
-                errors.append(self._update(lessons, rng, step))
+                turn, member = divmod(step, network.MEMBERS)
+                rate = rate_share(turn, self._done(step)) * self._settings.learning_rate
+                errors.append(self._learners[str(member)].update(lessons, rate, rng))
                 if self._done(step := step + 1) >= 1:
                     break
             self._score(step, float(np.sqrt(np.mean(errors))))
@@ -102,33 +90,8 @@ class _Training:
                 break
         return lessons
 
-    def _update(self, lessons: list[Lesson], rng: np.random.Generator, step: int) -> float:
-        """One step on random crops, and their mean squared LSD before it."""
-        drawn = [lessons[index] for index in rng.integers(len(lessons), size=CROPS)]
-        crops = [(one, rng.integers(len(one.vectors) - CROP_FRAMES + 1)) for one in drawn]
-        reach = CROP_FRAMES + 2 * network.CONTEXT_FRAMES
-        frames = self._tensor(np.stack([one.frames[start : start + reach] for one, start in crops], axis=1))
-        true = self._tensor(
-            np.stack([one.vectors[start : start + CROP_FRAMES] for one, start in crops], axis=1)
-        )
-        clips = self._tensor(np.stack([one.clip for one in drawn]))
-        errors = network.outputs(frames, clips, self._weights) * self._tensor(network.SPREADS_DB) - true
-        squared = HIGH_VALUES * errors.square().mean()
-        loss = squared + (self._settings.hiss_weight - 1) * errors[..., 0].relu().square().mean()
-        if not loss.isfinite():
-            raise SorilabError("Training became unstable. Lower the learning rate.")
-        self._optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self._weights.values(), LARGEST_GRADIENT)
-        share = min((step + 1) / WARM_UP_STEPS, 1, max(1 - self._done(step), 0) / DECAY_SHARE)
-        self._optimiser.param_groups[0]["lr"] = share * self._settings.learning_rate
-        self._optimiser.step()
-        for name, weight in self._weights.items():
-            self._average[name].lerp_(weight.detach(), max(5 / (step + 5), 1 / AVERAGED_STEPS))
-        return squared.item()
-
     def _score(self, step: int, training_db: float) -> None:
-        weights = _arrays(self._average)
+        weights = prefixed({name: learner.weights() for name, learner in self._learners.items()})
         lsd_db = self._validation.lsd_db([network.estimate(given, weights) for given in self._inputs])
         if all(lsd_db < earlier_db for _, _, earlier_db in self.history):
             self.best = weights
@@ -140,21 +103,14 @@ class _Training:
         if step:
             self._run.progress.plot("LSD (dB) by update: training, varied", step, training_db)
 
-    def _tensor(self, values: Floats) -> torch.Tensor:
-        return torch.tensor(values, device=self._device)
-
     def _state(self) -> Arrays:
-        parts = {"best": self.best, "now": _arrays(self._weights), "average": _arrays(self._average)}
-        parts |= {f"adam({name})": _arrays(self._optimiser.state[one]) for name, one in self._weights.items()}
-        return prefixed(parts) | {"history": np.array(self.history)}
+        parts = {name: learner.state() for name, learner in self._learners.items()}
+        return prefixed({"best": self.best, **parts}) | {"history": np.array(self.history)}
 
     def _resume(self, state: Arrays) -> None:
         self.best = part_of(state, "best")
-        for name, weight in self._weights.items():
-            weight.data = self._tensor(state[f"now.{name}"])
-            self._average[name] = self._tensor(state[f"average.{name}"])
-            moments = part_of(state, f"adam({name})")
-            self._optimiser.state[weight] = {key: self._tensor(value) for key, value in moments.items()}
+        for name, learner in self._learners.items():
+            learner.resume(part_of(state, name))
         for row in state["history"].tolist():
             self._note(*row)
 
@@ -165,7 +121,3 @@ def _first_weights(settings: ExtensionSettings, run: Run) -> dict[str, Floats]:
     if start.keys() != untrained.keys():
         raise SorilabError("The model to start from is an HMM, so the network cannot use it.")
     return {name: start[name] for name in untrained}
-
-
-def _arrays(tensors: dict[str, torch.Tensor]) -> dict[str, Floats]:
-    return {name: np.array(tensor.detach().cpu().numpy()) for name, tensor in tensors.items()}

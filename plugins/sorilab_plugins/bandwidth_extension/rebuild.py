@@ -28,7 +28,8 @@ def rebuild(data: Path, output: Path) -> None:
     with terminal_progress("Training the bandwidth extender") as progress:
         trained = train_network(FROM_SCRATCH, open_speech(data, HELD_BACK_EVERY), Run(progress=progress))
     save_weights(trained.weights, output)
-    print(f"Validation LSD: {trained.scores['validation_lsd_db']:.2f} dB")
+    _, updates, lsds_db = trained.figures[0].curves[1]
+    print(f"Validation LSD: {lsds_db.min():.2f} dB, after {updates[lsds_db.argmin()]:.0f} updates")
 
 
 if __name__ == "__main__":

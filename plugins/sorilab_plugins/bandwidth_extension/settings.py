@@ -83,7 +83,7 @@ class ExtensionSettings(Settings):
         json_schema_extra=ADVANCED,
     )
     learning_rate: float = Field(
-        default=2e-3,
+        default=4e-3,
         gt=0,
         le=0.05,
         description="The network's learning rate at its peak.",
@@ -112,6 +112,6 @@ class ExtensionSettings(Settings):
 
 PAPER = ExtensionSettings()
 JAX = ExtensionSettings(estimator="jax")
-FROM_SCRATCH = ExtensionSettings(estimator="network", channel="both", epochs=90)
+FROM_SCRATCH = ExtensionSettings(estimator="network", channel="both", epochs=120)
 """What the built-in model was trained with."""
-BEST = FROM_SCRATCH.model_copy(update={"from_built_in": True, "epochs": 12, "learning_rate": 5e-4})
+BEST = FROM_SCRATCH.model_copy(update={"from_built_in": True, "epochs": 12, "learning_rate": 1e-3})

@@ -117,6 +117,13 @@ def test_level_and_the_rate_of_the_file_hardly_matter(engine, speech):
     assert rms_db(engine.apply(Sound(upsampled, 44_100)).features - usual) < 2
 
 
+def test_long_pauses_around_the_speech_hardly_matter(engine, speech):
+    narrow = received(speech[0], 16_000, "narrow-band")
+    usual = engine.apply(Sound(narrow, 8000)).features
+    paused = engine.apply(Sound(np.pad(narrow, 80_000), 8000)).features[1000:-1000]
+    assert rms_db((paused - usual)[40:-40]) < 1
+
+
 @settings(max_examples=40)
 @given(
     st.integers(0, 900),

@@ -60,7 +60,9 @@ def test_the_network_learns_from_nothing(real):
 
 def test_the_networks_gradients_agree_with_finite_differences_of_the_numpy_pass():
     rng = np.random.default_rng(0)
-    weights = {name: value.astype(float) for name, value in network.untrained(rng).items()}
+    weights = {
+        name: value.astype(float) for name, value in network.members(network.untrained(rng))[0].items()
+    }
     given = (
         rng.normal(size=(2 * network.CONTEXT_FRAMES + 3, network.FRAME_FEATURES)),
         rng.normal(size=network.CLIP_FEATURES),
@@ -80,7 +82,7 @@ def test_a_spent_budget_still_gives_a_model_and_fine_tuning_never_a_worse_one():
     late = {"budget_s": 1e-9}
     assert len(train(PAPER, simulated(), Run(**late), **SMALL).figures[0].curves[0].y) == 1
     tuned = train(BEST, simulated(), Run(**late))
-    np.testing.assert_array_equal(tuned.weights["output"], shipped_weights("extend")["output"])
+    np.testing.assert_array_equal(tuned.weights["0.output"], shipped_weights("extend")["0.output"])
 
 
 def test_fine_tuning_goes_on_from_a_model_of_the_same_kind_only():
