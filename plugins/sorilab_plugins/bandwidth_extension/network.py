@@ -9,7 +9,14 @@ import numpy as np
 
 from sorilab.training.contract import part_of, prefixed
 from sorilab.training.dilated import Array, random_matrix, through_blocks, untrained_blocks
-from sorilab_plugins.bandwidth_extension.bands import HIGH_VALUES, NARROW_STFT, Floats, LowBand, density_db
+from sorilab_plugins.bandwidth_extension.bands import (
+    FLOOR,
+    HIGH_VALUES,
+    NARROW_STFT,
+    Floats,
+    LowBand,
+    density_db,
+)
 
 MEMBERS, CHANNELS = 6, 64
 EARLY_DILATIONS, LATE_DILATIONS = (1, 2), (4, 8, 16, 1)
@@ -32,7 +39,8 @@ def features(low: LowBand) -> tuple[Floats, Floats]:
     levels_db = low.residual_db
     # By rank and not by share, so that long pauses or digital silence around the speech change nothing.
     speech = levels_db >= np.sort(levels_db)[-PEAK_FRAMES:][0] - SPEECH_RANGE_DB
-    sounding = speech | low.densities.any(axis=1)
+    # Changing the rate leaves digital silence not quite zero, but far under 16-bit rounding noise.
+    sounding = speech | (low.densities.mean(axis=1) > FLOOR / 100)
     loud_db = np.percentile(levels_db[speech], 80)
     bins_db = np.maximum(density_db(low.densities) - levels_db[:, None], -RANGE_DB / 2)
     level_db = np.maximum(levels_db - loud_db, -RANGE_DB)

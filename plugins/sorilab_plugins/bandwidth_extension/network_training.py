@@ -9,7 +9,7 @@ from sorilab.training.data import Data
 from sorilab.training.schedule import rate_share
 from sorilab.training.shipped import shipped_weights
 from sorilab_plugins.bandwidth_extension import network
-from sorilab_plugins.bandwidth_extension.bands import Floats
+from sorilab_plugins.bandwidth_extension.bands import WIDE_STFT, Floats
 from sorilab_plugins.bandwidth_extension.learner import CROP_FRAMES, Learner, Lesson
 from sorilab_plugins.bandwidth_extension.material import Pair, Validation, wide_band_speech
 from sorilab_plugins.bandwidth_extension.plots import network_figures
@@ -21,6 +21,8 @@ EPOCH_CLIPS, EPOCH_STEPS = 64, 60
 # A speaker with four times the speech is drawn one and a half times as often.
 SPEAKER_BALANCE = 0.7
 USABLE_BUDGET = 0.85
+# A clip must still fill a crop when it is sped up.
+SHORTEST_SAMPLES = round(1.25 * CROP_FRAMES * WIDE_STFT.hop_samples)
 
 
 def train_network(settings: ExtensionSettings, data: Data, run: Run) -> Trained:
@@ -81,10 +83,8 @@ class _Training:
         lessons: list[Lesson] = []
         for speech in wide_band_speech([self._clips[index] for index in order], "training", here):
             channel = self._settings.channels[len(lessons) % len(self._settings.channels)]
-            # A clip that is shorter than a crop is repeated.
-            low, vectors = Pair.of(
-                *varied(np.resize(speech, max(len(speech), 200 * CROP_FRAMES)), channel, rng)
-            )
+            repeated = np.resize(speech, max(len(speech), SHORTEST_SAMPLES))
+            low, vectors = Pair.of(*varied(repeated, channel, rng))
             lessons.append(Lesson(*network.features(low), vectors))
             if len(lessons) == EPOCH_CLIPS:
                 break
