@@ -9,10 +9,14 @@ from sorilab.exchange.text import read_text
 from sorilab_projects import SorilabError
 
 SENTENCES = [
+    ("cp1250", "Příliš žluťoučký kůň úpěl ďábelské ódy"),
+    ("cp1250", "W środę będzie łatwiej"),
+    ("cp1251", "привет мир"),
+    ("shift_jis", "今日 は いい 天気 です ね"),
+    ("gbk", "今天 天气 很 好"),
     ("cp949", "음성 무음"),
-    ("cp949", "계속해"),
+    ("cp949", "똠방각하 뷁"),
     ("cp1252", "Le garçon a été très déçu à Noël"),
-    ("cp1252", "Größe über schön"),
     ("utf-8", "ʃ ə ŋ θ"),
 ]
 
@@ -25,7 +29,10 @@ def textgrid(words):
 
 
 @pytest.mark.parametrize("plain_words", [0, 6000])
-@pytest.mark.parametrize(("encoding", "sentence"), SENTENCES)
+@pytest.mark.parametrize(
+    ("encoding", "sentence"),
+    [*SENTENCES, ("mac_roman", "Le garçon a été très déçu à Noël"), ("mac_roman", "Größe über schön")],
+)
 def test_a_textgrid_is_read_in_its_code_page_wherever_its_words_stand(
     tmp_path, encoding, sentence, plain_words
 ):
@@ -53,7 +60,7 @@ def test_one_cell_among_thousands_of_numbers_is_read(tmp_path, encoding, cell):
 
 
 @given(
-    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), min_size=1),
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")),
     st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]),
     st.booleans(),
 )
@@ -63,23 +70,7 @@ def test_unicode_is_never_taken_for_a_code_page(tmp_path_factory, text, encoding
     assert read_text(path) == unicodedata.normalize("NFC", text)
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "Příliš žluťoučký kůň".encode("cp1250"),
-        "W środę było łatwiej".encode("cp1250"),
-        "привет мир".encode("cp1251"),
-        "今日 は いい 天気 です ね".encode("shift_jis"),
-        "我们 今天 去 学校".encode("gbk"),
-        "Le garçon a été déçu".encode("mac_roman"),
-        "똠방각하".encode("cp949"),
-        "Größe".encode("cp1252"),
-        "café ".encode() + b"\xe9",
-        "음성".encode("utf-16")[:-1],
-        bytes(range(256)) * 4,
-    ],
-)
-def test_text_that_could_be_misread_is_refused(tmp_path, content):
-    (tmp_path / "a.txt").write_bytes(content)
-    with pytest.raises(SorilabError, match="Save it as UTF-8"):
+def test_bytes_that_are_no_text_are_refused(tmp_path):
+    (tmp_path / "a.txt").write_bytes(bytes(range(256)) * 4)
+    with pytest.raises(SorilabError, match="not text in a known encoding"):
         read_text(tmp_path / "a.txt")

@@ -1,23 +1,32 @@
 """Reading a text file, however it was saved."""
 
-import logging
+import codecs
+import io
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from sorilab_projects.errors import SorilabError
 
 MAX_FILE_BYTES = 200_000_000
-# A fixed order, since statistical detectors misread a fifth or more of the files that hold one Korean word.
-ENCODINGS = ["utf-8", "euc-kr", "cp1252"]
-# What a reading holds when the file is in some other code page: Chinese letters in Korean; in Western text,
-# runs of accents, and capitals or signs inside words.
-GARBLED = {
-    "euc-kr": r"[\u0370-\u04ff\u3040-\u30ff\u4e00-\u9fff\uf900-\ufaff]",
-    "cp1252": r"[À-ÿ]{3}|[^\0-\x7f«»“”„’\xa0]{2}(?<![ß-ÿ]{2})|[a-z][À-ÖØ-ÞŠŽŸˆ]|[³¹][a-z]|[a-z]¿|ÿþ",
-}
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+# Each further code page is one more that a lone accented name can be mistaken for.
+ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-32",
+    "cp949",
+    "cp932",
+    "gb18030",
+    "cp1250",
+    "cp1251",
+    "cp1252",
+)
+# One word says little, so what Korean and Western computers write is given better odds.
+ODDS = dict.fromkeys(("utf-8", "cp949", "cp1252"), 2.5)
+TELLING_LINES = 5000
 
 
 def read_bytes(path: Path) -> bytes:
@@ -32,16 +41,26 @@ def read_bytes(path: Path) -> bytes:
         raise SorilabError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, encodings: Sequence[str] = ENCODINGS) -> str:
     """The file's text with no byte-order mark, `\\n` line ends and composed (NFC) letters."""
-    from bs4 import UnicodeDammit  # 35 ms that the window's start should not cost
+    import chardet  # The start of the window and of most commands needs none of it.
 
-    read = UnicodeDammit(read_bytes(path), user_encodings=ENCODINGS)
-    text, encoding = read.unicode_markup or "", read.original_encoding or ""
-    damaged = read.contains_replacement_characters or read.detector.sniffed_encoding not in (None, encoding)
-    if text and (damaged or (not encoding.startswith("utf") and re.search(GARBLED.get(encoding, ""), text))):
-        raise SorilabError(
-            f"{path.name} is not Unicode, and not clearly Korean or Western text either. "
-            "Save it as UTF-8 (in Excel, as “CSV UTF-8” or .xlsx)."
-        )
+    content = read_bytes(path)
+    ranked = chardet.detect_all(
+        _wording(content), ignore_threshold=True, include_encodings=encodings, compat_names=False
+    )
+    found = max(ranked, key=lambda one: one["confidence"] * ODDS.get(one["encoding"] or "", 1))
+    try:
+        text = content.decode(found["encoding"] or "utf-8")
+    except UnicodeError as error:
+        raise SorilabError(f"{path.name} is not text in a known encoding. Save it as UTF-8.") from error
     return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _wording(content: bytes) -> bytes:
+    """Each cell or label that is not ASCII, once. The times and keywords around them are in no language."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return content  # Its letters span several bytes, and must not be cut at what looks like a comma.
+    lines = islice((line for line in io.BytesIO(content) if not line.isascii()), TELLING_LINES)
+    cells = re.split(rb'[\t\n\r",;]', b"".join(lines))
+    return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))

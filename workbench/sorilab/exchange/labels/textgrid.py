@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Protocol
 
 from sorilab.exchange.labels.tracks import LabelFile, Labelled, Mark, Track, checked, without_overlaps
-from sorilab.exchange.text import read_bytes, read_text
+from sorilab.exchange.text import ENCODINGS, read_bytes, read_text
 from sorilab_projects.errors import SorilabError
 
 BINARY_START = b"ooBinaryFile"
+# Old Praat on a Mac wrote MacRoman. In other files it would claim every lone ’ that Windows wrote.
+PRAAT_ENCODINGS = (*ENCODINGS, "mac-roman")
 # As Praat reads: a value stands free, and any other word, like `xmin`, `=` or `[1]:`, is a comment.
 _TOKEN = re.compile(
     r'"(?P<text>[^"]*(?:""[^"]*)*)"|!.*|(?P<number>[-+]?\.?\d[^\s"!]*)|(?P<flag><\w+>)|[^\s=]+'
@@ -37,7 +39,9 @@ class _Mismatch(Exception):
 
 def read_textgrid(path: Path) -> LabelFile:
     content = read_bytes(path)
-    source: _Source = _Binary(content) if content.startswith(BINARY_START) else _Text(read_text(path))
+    source: _Source = (
+        _Binary(content) if content.startswith(BINARY_START) else _Text(read_text(path, PRAAT_ENCODINGS))
+    )
     tracks: list[Track] = []
     hint = "It is no Praat TextGrid."
     try:
