@@ -176,8 +176,8 @@ class Reader:
     storing. So call `forget` first where the question has changed, and not just the project.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, on_failure: Callable[[], object] = lambda: None) -> None:
+        self._workspace, self._on_failure = workspace, on_failure
         self._waiting: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
         self._running = self._wanted = False
 
@@ -194,7 +194,9 @@ class Reader:
             return
         (read, show), self._waiting = self._waiting, None
         self._running = self._wanted = True
-        self._workspace.background(read, partial(self._end, show), partial(self._end, lambda _: None))
+        self._workspace.background(
+            read, partial(self._end, show), partial(self._end, lambda _: self._on_failure())
+        )
 
     def _end(self, show: Callable[[Any], object], outcome: object) -> None:
         self._running, wanted = False, self._wanted

@@ -61,7 +61,7 @@ class LabelScreen(Screen):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(self.editor)
         self._key = self._sought = ""
-        self._reader = Reader(workspace)
+        self._reader = Reader(workspace, partial(reading.setText, "The takes cannot be read."))
         self.queue.renamed.connect(self._hand_over)
         self.queue.chosen.connect(self._open_chosen)
         self.queue.shift_changed.connect(self._begin_shift)

@@ -38,7 +38,7 @@ class ResultsScreen(Screen):
         super().__init__(workspace, "Results")
         self.shown: Overview | None = None
         self._tests: list[ListeningTest] = []
-        self._reader = Reader(workspace)
+        self._reader = Reader(workspace, self.subtitle.clear)
         self.test_choice = QComboBox(minimumContentsLength=22)
         self.test_choice.setAccessibleName("Test")
         self.test_choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
