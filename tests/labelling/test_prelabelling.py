@@ -55,7 +55,7 @@ def test_only_the_microphone_is_heard(project, sentence):
 
 def test_a_long_recording_is_labelled_alike_throughout_in_flat_memory(project, sentence):
     peaks = []
-    for repeats in (32, 90):
+    for repeats in (60, 120):
         take = add_recording(project, np.tile(sentence[:54400], repeats))
         tracemalloc.start()
         detect_speech(project, [take])
