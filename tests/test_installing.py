@@ -87,7 +87,7 @@ def test_starting_the_window_imports_nothing_heavy(tmp_path, project):
 import sys
 from PySide6.QtWidgets import QApplication
 import sorilab.cli.main
-QApplication.exec = lambda self: self.processEvents() or print(*sys.modules)
+QApplication.exec = lambda: QApplication.processEvents() or print(*sys.modules)
 sorilab.cli.main.main()
 """
     modules = set(run(sys.executable, "-c", script, project.root, cwd=tmp_path).split())
