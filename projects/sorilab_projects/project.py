@@ -165,8 +165,7 @@ class Project(Catalogue):
         """Rewrites `project.h5` if it is lost or stale. Where it cannot, reading is merely slower."""
         if not self.writable:
             return
-        indexed, names = self.look_for_lost_files()
-        if not always and len(names ^ indexed) - len(self._lost) <= STALE_SHARE * len(names):
+        if self.look_for_lost_files() <= STALE_SHARE and not always:
             return
         entries = {kind: shelf.entries() for kind, shelf in self.shelves.items()}
         for path in self._lost:
@@ -174,20 +173,21 @@ class Project(Catalogue):
         with suppress(WriteError):
             write_index(self.layout, entries)
 
-    def look_for_lost_files(self) -> tuple[set[str], set[str]]:
-        """Notes for `damaged` the files that were indexed and have gone. Returns the indexed and the present.
+    def look_for_lost_files(self) -> float:
+        """Notes for `damaged` the files that were indexed and have gone. Returns the share that is stale.
 
         No record names a newest version, so only the index can tell that an earlier one counts in its place.
         """
         indexed = indexed_files(self.layout.index)
         names = self.file_names()
-        erased = withdrawal.withdrawn(self)
+        erased, gone = withdrawal.withdrawn(self), indexed.keys() - names
         self._lost = [
             self.layout.records / indexed[name] / name
-            for name in sorted(indexed.keys() - names)
+            for name in sorted(gone)
             if indexed[name] in self.shelves.keys() - {Checkpoint.KIND} and id_of(name) not in erased
         ]
-        return set(indexed), names
+        new = len(names) - (len(indexed) - len(gone))
+        return (new + len(gone) - len(self._lost)) / max(len(names), 1)
 
     def damaged(self) -> list[str]:
         lost = [f"{damaged(path)} Deleting project.h5 gives it up." for path in self._lost]

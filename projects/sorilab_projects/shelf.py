@@ -1,5 +1,6 @@
 """All the records of one kind, kept in step with their folder."""
 
+import os
 import re
 import time
 from collections.abc import Iterable, Set
@@ -148,10 +149,13 @@ class Shelf(Generic[R]):
 
     def size_bytes(self) -> int:
         """Of all the files, each of which is measured once."""
+        folder = f"{self.folder}{os.sep}"
         with self._guard:
             for name in self.names() - self._sizes.keys():
-                with suppress(OSError):
-                    self._sizes[name] = (self.folder / name).stat().st_size
+                try:
+                    self._sizes[name] = os.stat(folder + name).st_size  # noqa: PTH116 - a Path triples the time
+                except OSError:
+                    continue
             return sum(self._sizes.values())
 
     def entries(self) -> dict[str, tuple[str, bytes]]:

@@ -14,7 +14,7 @@ from sorilab.gui.window import Window
 from sorilab_projects import Project
 
 # Painting calls into Python hundreds of times, and each call waits this long for a thread that is at work.
-SWITCH_AFTER_S = 0.0003
+SWITCH_AFTER_S = 0.0001
 
 
 class ErrorHandler(QObject):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from sorilab.exchange.file_names import safe_stem
 from sorilab.gui.preferences import preference, set_preference
 
 
@@ -28,6 +27,8 @@ def choose_folder(parent: QWidget, title: str) -> Path | None:
 
 def choose_new_path(parent: QWidget, title: str, name: str, suffix: str = "") -> Path | None:
     """Where to write a file with this suffix or, without one, to make a folder."""
+    from sorilab.exchange.file_names import safe_stem  # The start of the window has no time for it.
+
     suggestion = _last_folder() / f"{safe_stem(name)}{suffix}"
     chosen, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), f"*{suffix}" if suffix else "")
     if chosen and not chosen.lower().endswith(suffix):
