@@ -116,14 +116,14 @@ def test_the_scores_of_a_simulated_sound_say_so(tmp_path, speech):
     assert notes == [[], ["These figures were made on simulated data."]]
 
 
-def test_a_model_works_on_one_blas_thread_and_gives_the_callers_back(trained, monkeypatch):
+def test_a_model_works_on_one_thread_and_gives_the_callers_back(trained, monkeypatch):
     def counts():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+        return {pool["num_threads"] for pool in threadpool_info()}
 
     model, seen = open_model(trained, "svm"), []
     applying = model.engine.apply
     monkeypatch.setattr(model.engine, "apply", lambda sound: seen.append(counts()) or applying(sound))
-    with threadpool_limits(2, "blas"):
+    with threadpool_limits(2):
         before = counts()
         model.process(np.ones(1600), 16000)
         assert (seen, counts()) == ([{1}], before)

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit
-from threadpoolctl import threadpool_limits
 
 from sorilab.training.contract import Engine, Output, Run, Trained
 from sorilab.training.data import Data, Side, Sound
 from sorilab.training.shipped import shipped_weights
+from sorilab.training.threads import one_thread
 from sorilab_plugins.speech_detection.features import FRAME_SAMPLES, RATE_HZ, STEP_FRAMES, describe
 from sorilab_plugins.speech_detection.plugin import DetectorSettings
 from sorilab_plugins.speech_detection.refiner import CONTEXT_STEPS, logits
@@ -37,8 +37,7 @@ class Detector(Engine[DetectorSettings]):
         """Levels are judged within each window, so a change of gain or room affects only its own."""
         probabilities = np.zeros(sound.frames, np.float32)
         samples = _whole_frames(sound.at(RATE_HZ), sound.frames)
-        # The products are small. Where a core is busy, threads that wait for it made this 18 times slower.
-        with threadpool_limits(1):
+        with one_thread():
             for kept, heard in _windows(sound.frames):
                 features = describe(_cut(samples, heard), self.weights)
                 odds = logits(*features.with_context(CONTEXT_STEPS), self.weights)

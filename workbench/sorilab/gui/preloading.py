@@ -25,9 +25,6 @@ class Preloader(QtCore.QObject):
         if list(islice(self._classes, CLASSES_A_TURN)):
             QtCore.QTimer.singleShot(0, self, self._go_on)
         else:
-            from sorilab.training.threads import let_threads_sleep
-
-            let_threads_sleep()  # Listing the methods does this too, but Qt reads the environment meanwhile.
             # A failure is met again, and shown, when the screen is wanted.
             ThreadPoolExecutor(1, "preloader").submit(_import_screens)
 

@@ -11,7 +11,6 @@ from sorilab.training.bit_streams import decode_file, encode_file, is_stream
 from sorilab.training.data import Samples
 from sorilab.training.models import OpenModel, open_model
 from sorilab.training.pieces import processed_blocks
-from sorilab.training.threads import one_blas_thread
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Model
 from sorilab_projects.sound import to_floats
@@ -27,7 +26,6 @@ class Applied:
     problems: list[str] = field(default_factory=list)
 
 
-@one_blas_thread()
 def apply(
     model: str | Path | Model,
     source: str | Path,

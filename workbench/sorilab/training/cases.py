@@ -14,7 +14,7 @@ from sorilab.dsp.telephone import NARROW_HZ
 from sorilab.labelling.versions import speech_versions
 from sorilab.progress import SILENT, Progress
 from sorilab.training.clips import recorded_noise, recording_clips
-from sorilab.training.contract import Takes
+from sorilab.training.contract import AnyEngine, Takes
 from sorilab.training.data import Clip, Example, Noise, Side, Sound
 from sorilab.training.datasets import Sieve, noises_called
 from sorilab.training.measures import MEASURES, Scores, measure
@@ -22,7 +22,7 @@ from sorilab.training.models import OpenModel
 from sorilab.training.pieces import fitted
 from sorilab.training.shipped import heard_by_built_in, rests_on_built_in
 from sorilab.training.splits import fingerprints
-from sorilab.training.threads import one_blas_thread
+from sorilab.training.threads import one_thread
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.records.models import Score, Training
 from sorilab_projects.records.recordings import Recording
@@ -155,30 +155,31 @@ def has_unprocessed(takes: Takes) -> bool:
     return takes in ("noisy speech", "narrow-band speech")
 
 
-@one_blas_thread()
 def score_cases(
     systems: Mapping[str, OpenModel | None], cases: Cases, keys: Sequence[str], *, progress: Progress = SILENT
 ) -> list[Score]:
     """Scores each system on each case, where None is the unprocessed input. It needs no project."""
     scores = []
+    engines = {system: model.engine if model else None for system, model in systems.items()}
     for number in progress.each(range(len(cases.cases)), "Scoring"):
         example, snr_db = cases.example(number), cases.cases[number].snr_db
         # A Doppler model is for the few subjects that it learnt, so new sentences are the random sample.
         speaker = "" if cases.takes == "doppler" else example.clip.speaker
         where = (cases.first + number, example.clip.recording, speaker, example.noise, snr_db)
-        for system, model in systems.items():
-            scores += [Score(system, *where, *cell) for cell in _cells(_scored(model, example, keys))]
+        for system, engine in engines.items():
+            scores += [Score(system, *where, *cell) for cell in _cells(_scored(engine, example, keys))]
     return scores
 
 
-def _scored(model: OpenModel | None, example: Example, keys: Sequence[str]) -> Scores:
+@one_thread()
+def _scored(engine: AnyEngine | None, example: Example, keys: Sequence[str]) -> Scores:
     audio: Sound | None = example.given
     own: Mapping[str, float] = {}
-    if model is not None and (direct := model.engine.measure_directly(example, keys)) is not None:
+    if engine is not None and (direct := engine.measure_directly(example, keys)) is not None:
         audio, own = None, direct
-    elif model is not None:
-        output = model.engine.apply(example.given)
-        audio, own = output.audio, model.engine.measure(example, output)
+    elif engine is not None:
+        output = engine.apply(example.given)
+        audio, own = output.audio, engine.measure(example, output)
     scores = Scores({}, {})
     if audio is not None:
         clean = example.clean

@@ -7,7 +7,6 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import NamedTuple
 
 from sorilab.training.contract import AnyEngine, AnyMethod, Method
-from sorilab.training.threads import let_threads_sleep
 from sorilab_projects.errors import SorilabError
 
 BUNDLED_PACKAGE = "sorilab_plugins"
@@ -24,7 +23,6 @@ class Plugins(NamedTuple):
 @cache
 def list_methods() -> Plugins:
     """Reads every plugin's description, without its engine. A broken one does not stop the others."""
-    let_threads_sleep()
     bundled = [
         EntryPoint(module.name, f"{BUNDLED_PACKAGE}.{module.name}.plugin:METHOD", ENTRY_POINT_GROUP)
         for module in pkgutil.iter_modules(importlib.import_module(BUNDLED_PACKAGE).__path__)

@@ -17,7 +17,6 @@ from sorilab.training.contract import UNPROCESSED, AnyEngine, AnyMethod, Arrays,
 from sorilab.training.data import Samples, Sound
 from sorilab.training.discovery import built_in_engine, built_in_models, find_method
 from sorilab.training.pieces import processed
-from sorilab.training.threads import one_blas_thread
 from sorilab_projects import Project, SorilabError
 from sorilab_projects.errors import DamagedFileError
 from sorilab_projects.record_file import read_arrays, read_fields, write_record
@@ -56,7 +55,6 @@ class OpenModel:
         if "audio" not in self.method.gives:
             raise SorilabError(f"“{self.name}” gives {' and '.join(self.method.gives)}, not sound.")
 
-    @one_blas_thread()
     def process(self, samples: NDArray[np.floating], rate_hz: int) -> Samples:
         """The model's sound for (samples,), at the same rate, of the same length and aligned with it."""
         self.require_audio()

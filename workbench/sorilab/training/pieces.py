@@ -7,6 +7,7 @@ import numpy as np
 
 from sorilab.training.contract import AnyEngine
 from sorilab.training.data import Samples, Sound
+from sorilab.training.threads import one_thread
 from sorilab_projects import SorilabError
 
 # Whole seconds, at which every rate has a sample.
@@ -15,7 +16,8 @@ FADE_S = 0.05
 
 
 def audio_of(engine: AnyEngine, sound: Sound) -> Sound:
-    audio = engine.apply(sound).audio
+    with one_thread():
+        audio = engine.apply(sound).audio
     if audio is None or not np.isfinite(audio.samples).all():
         raise SorilabError("The model gave no sound, or samples that are not numbers.")
     return audio

@@ -14,7 +14,7 @@ from sorilab.exchange.mono import Mono, read_mono
 from sorilab.exchange.sound_files import sound_files_in
 from sorilab.progress import SILENT, Progress
 from sorilab.training.measures import chosen_measures, measure
-from sorilab.training.threads import one_blas_thread
+from sorilab.training.threads import one_thread
 from sorilab.wording import SIMULATED_FIGURES, listed
 from sorilab_projects import SorilabError
 
@@ -66,7 +66,7 @@ class Scored(NamedTuple):
         return notes + [SIMULATED_FIGURES] * any(file.simulated for file in self.files)
 
 
-@one_blas_thread()
+@one_thread()
 def score(
     reference: str | Path, degraded: str | Path, *, measures: Sequence[str] = (), progress: Progress = SILENT
 ) -> Scored:
