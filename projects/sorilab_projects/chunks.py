@@ -1,7 +1,7 @@
 """Whole chunks of a dataset, coded here exactly as HDF5's stock filters code them.
 
 HDF5's own deflate takes most of the time of storing sound, and stops every other thread meanwhile.
-ISA-L writes the same format nine times faster, reads it twice as fast, and lets the window paint.
+ISA-L writes the same format nine times faster, reads it in two thirds of the time, and lets the window paint.
 """
 
 from collections.abc import Sequence
